@@ -1,0 +1,29 @@
+# A room is a library whose headers are reached through an include folder of its own, which holds
+# only a link to that room. So an include of a room that is not linked does not compile.
+function(cudap_room name folder)
+  cmake_parse_arguments(ROOM "" "" "PUBLIC;PRIVATE" ${ARGN})
+  set(door "${PROJECT_BINARY_DIR}/rooms/${name}")
+  get_filename_component(parent "${door}/${folder}" DIRECTORY)
+  file(MAKE_DIRECTORY "${parent}")
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${door}/${folder}" SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC "${door}")
+  target_link_libraries(${name} PUBLIC ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
+endfunction()
+
+# Makes each shell script a string constant in "scripts/NAME.hpp", so that cudap is one file.
+function(cudap_embed_scripts target)
+  set(folder "${PROJECT_BINARY_DIR}/embedded")
+  foreach(script IN LISTS ARGN)
+    get_filename_component(name "${script}" NAME_WE)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
+    file(READ "${script}" text)
+    # Comments would only clutter the board's process list.
+    string(REGEX REPLACE "(^|\n) *#[^\n]*" "" text "${text}")
+    file(CONFIGURE OUTPUT "${folder}/scripts/${name}.hpp" @ONLY CONTENT
+      "#pragma once\nnamespace cudap::scripts {\ninline constexpr const char* @name@ = R\"sh(@text@)sh\";\n}\n")
+  endforeach()
+  target_include_directories(${target} SYSTEM PRIVATE "${folder}")
+endfunction()

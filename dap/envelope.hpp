@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+namespace cudap::dap {
+
+using Json = nlohmann::json;
+
+inline constexpr int maxNesting = 128;
+
+/// A message that is not what DAP prescribes. The text names the field.
+class DecodeError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// What a response must repeat of its request.
+struct RequestId {
+  std::int64_t seq = 0;
+  std::string command;
+};
+
+/// One message from the editor.
+struct Incoming {
+  /// Set for a request, even a broken one, as long as its `seq` could be read.
+  std::optional<RequestId> request;
+  Json arguments;
+  /// Why the message cannot be served. Empty if it can.
+  std::string problem;
+};
+Incoming decodeMessage(std::string_view body);
+
+struct Failure {
+  int id = 0;
+  /// For programs where DAP defines a word, such as "notStopped"; otherwise the same as `text`.
+  std::string message;
+  std::string text;
+  bool showUser = false;
+};
+
+/// Numbers and serialises what cudap sends. Bytes that are not UTF-8 become U+FFFD.
+class Encoder {
+ public:
+  std::string response(const RequestId& request, Json body);
+  std::string failure(const RequestId& request, const Failure& failure);
+  std::string event(std::string_view name, Json body);
+
+ private:
+  std::string finish(Json message, Json body);
+
+  std::int64_t lastSeq_ = 0;
+};
+
+}  // namespace cudap::dap

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace cudap::dap {
+
+inline constexpr std::size_t maxMessageSize = std::size_t{16} << 20;
+inline constexpr std::size_t maxHeaderSize = 4096;
+
+/// After this there is no telling where the next message starts.
+class FramingError : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Cuts a byte stream into message bodies.
+class Framer {
+ public:
+  void feed(std::string_view chunk);
+  /// The next body, once it is whole. Throws FramingError.
+  std::optional<std::string> next();
+
+ private:
+  std::string buffer_;
+  std::size_t consumed_ = 0;
+  std::optional<std::size_t> bodySize_;
+};
+
+std::string frame(std::string_view body);
+
+}  // namespace cudap::dap

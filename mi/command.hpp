@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace cudap::mi {
+
+/// One MI command. Whatever text it is given, it stays one line and that text stays one argument.
+///
+/// gdb reads arguments in three ways, so there are three ways to build: most commands take C
+/// strings (`argument`); some hand the rest of the line to a console command as it is (`set`);
+/// and file commands split that rest at unquoted blanks (`loadProgram`). The last two cannot carry
+/// a line break, and none can carry a NUL: they throw std::invalid_argument.
+class Command {
+ public:
+  /// `operation` and `words` are cudap's own constants, never a user's text.
+  explicit Command(std::string_view operation, std::string_view words = {});
+
+  static Command console(std::string_view line);
+  static Command evaluate(std::string_view expression);
+  static Command set(std::string_view setting, std::string_view value);
+  static Command loadProgram(std::string_view path);
+
+  Command& word(std::string_view constant);
+  Command& argument(std::string_view text);
+  Command& argument(std::int64_t number);
+
+  /// The same command with a host thread, or one of its frames, selected.
+  [[nodiscard]] Command inThread(int thread) const;
+  [[nodiscard]] Command inFrame(int thread, int frame) const;
+
+  /// Without token or line end.
+  [[nodiscard]] std::string text() const { return operation_ + arguments_; }
+
+ private:
+  std::string operation_;
+  std::string arguments_;
+};
+
+}  // namespace cudap::mi

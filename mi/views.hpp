@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mi/record.hpp"
+
+// Typed views of gdb's answers. A missing field reads as empty or zero.
+namespace cudap::mi {
+
+struct Frame {
+  int level = 0;
+  std::uint64_t address = 0;
+  /// Empty where gdb knows no symbol.
+  std::string function;
+  /// As the compiler saw it. Empty without debug information.
+  std::string file;
+  int line = 0;
+  std::string library;
+};
+std::vector<Frame> framesOf(const Value& results);
+
+struct Thread {
+  int id = 0;
+  std::string name;
+};
+std::vector<Thread> threadsOf(const Value& results);
+
+struct Stop {
+  std::string reason;
+  std::string signal;
+  std::string signalMeaning;
+  std::optional<int> breakpoint;
+  int exitCode = 0;
+};
+Stop stopOf(const Value& results);
+
+struct Breakpoint {
+  int number = 0;
+  /// Whether some location is enabled and has an address.
+  bool placed = false;
+  /// Of the first such location.
+  int line = 0;
+};
+Breakpoint breakpointOf(const Value& results);
+
+struct Local {
+  std::string name;
+  std::string type;
+  /// Absent for arrays, structs and unions under --simple-values.
+  std::optional<std::string> value;
+};
+std::vector<Local> localsOf(const Value& results);
+
+struct VariableObject {
+  /// gdb's handle.
+  std::string name;
+  /// The member's name or the element's index.
+  std::string label;
+  std::string type;
+  std::string value;
+  int childCount = 0;
+};
+VariableObject variableObjectOf(const Value& fields);
+std::vector<VariableObject> childrenOf(const Value& results);
+
+std::vector<std::string> sourceFilesOf(const Value& results);
+
+/// From the text of `info frame`: the address by which gdb itself tells one call from another.
+std::optional<std::uint64_t> frameBaseOf(std::string_view text);
+
+/// From the text of `disassemble`: the address behind each call, on x86-64 and Arm.
+std::vector<std::uint64_t> returnAddressesOf(std::string_view text);
+
+}  // namespace cudap::mi
