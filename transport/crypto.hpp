@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+
+// Thin names for OpenSSL's calls. All results are raw bytes unless the name says otherwise.
+namespace cudap::transport {
+
+class Sha256 {
+ public:
+  Sha256();
+  Sha256& add(std::string_view bytes);
+  std::string finish();
+
+ private:
+  std::shared_ptr<void> context_;
+};
+
+std::string hmacSha1(std::string_view key, std::string_view bytes);
+std::string randomBytes(std::size_t count);
+std::string toBase64(std::string_view bytes);
+std::string toHex(std::string_view bytes);
+
+}  // namespace cudap::transport

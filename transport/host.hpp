@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "transport/async.hpp"
+#include "transport/pipe.hpp"
+
+// cudap's own process and the machine it runs on.
+namespace cudap::transport {
+
+/// The value of a variable of cudap's environment, or empty.
+std::string environmentValue(const std::string& name);
+
+std::string hostName();
+
+/// Replaces a leading `~` with the home folder.
+std::string expandHome(const std::string& path);
+
+/// Runs the one thread's event loop.
+class EventLoop {
+ public:
+  EventLoop();
+  ~EventLoop();
+
+  [[nodiscard]] Executor executor() const;
+  [[nodiscard]] std::unique_ptr<Pipe> standardInput() const;
+  [[nodiscard]] std::unique_ptr<Pipe> standardOutput() const;
+
+  /// Calls `handler` in place of dying of SIGINT, SIGTERM or SIGHUP.
+  void onTermination(std::function<void()> handler);
+
+  /// Runs `main` and then lets the remaining coroutines end. Returns false if some did not, and
+  /// then they may still refer to the caller's objects.
+  [[nodiscard]] bool run(Task<> main);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cudap::transport

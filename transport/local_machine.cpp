@@ -1,0 +1,170 @@
+#include "transport/local_machine.hpp"
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+// JetPack 4's kernel has no pidfd_open.
+#define BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/process/v2/environment.hpp>
+#include <boost/process/v2/process.hpp>
+#include <boost/process/v2/stdio.hpp>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "transport/pipe.hpp"
+
+namespace cudap::transport {
+namespace {
+
+namespace asio = boost::asio;
+namespace process = boost::process::v2;
+
+int checked(int result) {
+  if (result >= 0) return result;
+  throw Error(fmt::format("Cannot set up a process: {}.", std::strerror(errno)),
+              "Close some programs or raise the limit on open files.");
+}
+
+/// Descriptors for both sides of a process's input and output.
+struct Ends {
+  int parentInput;
+  int parentOutput;
+  int childInput;
+  int childOutput;
+};
+
+Ends openPipes() {
+  std::array<int, 2> input{};
+  std::array<int, 2> output{};
+  checked(::pipe(input.data()));
+  checked(::pipe(output.data()));
+  return {input[1], output[0], input[0], output[1]};
+}
+
+Ends openTerminal() {
+  const int master = checked(::posix_openpt(O_RDWR | O_NOCTTY));
+  checked(::grantpt(master));
+  checked(::unlockpt(master));
+  const int slave = checked(::open(::ptsname(master), O_RDWR | O_NOCTTY));
+  return {checked(::dup(master)), master, slave, checked(::dup(slave))};
+}
+
+/// Runs in the child, before exec.
+struct NewSession {
+  bool terminal;
+
+  template <class Launcher, class Path, class Arguments>
+  // NOLINTNEXTLINE(readability-identifier-naming): Boost.Process looks for this name.
+  boost::system::error_code on_exec_setup(Launcher& /*launcher*/, const Path& /*program*/,
+                                          const Arguments& /*arguments*/) const {
+    ::setsid();
+    if (terminal) ::ioctl(STDIN_FILENO, TIOCSCTTY, 0);
+    // Whatever cudap or its editor ignores or blocks must not be handed down to the program.
+    for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    return {};
+  }
+};
+
+class LocalProcess final : public Process {
+ public:
+  LocalProcess(const Executor& executor, const Command& command, const Ends& ends)
+      : input_(executor, ends.parentInput),
+        output_(executor, ends.parentOutput),
+        handle_(executor, launch(command, ends)) {}
+  ~LocalProcess() override { close(); }
+
+  Task<std::string> read() override {
+    std::string bytes = co_await output_.read();
+    if (closed_) throw Cancelled();
+    co_return bytes;
+  }
+
+  Task<> write(std::string bytes) override {
+    co_await input_.write(std::move(bytes));
+    if (closed_) throw Cancelled();
+  }
+
+  Task<> closeInput() override {
+    input_.close();
+    co_return;
+  }
+
+  Task<int> wait() override {
+    if (closed_) throw Cancelled();
+    const int status = co_await handle_.async_wait(asio::use_awaitable);
+    reaped_ = true;
+    if (closed_) throw Cancelled();
+    co_return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+
+  void close() override {
+    if (std::exchange(closed_, true)) return;
+    input_.close();
+    output_.close();
+    if (!reaped_) ::kill(-handle_.id(), SIGHUP);
+  }
+
+ private:
+  static pid_t launch(const Command& command, const Ends& ends) {
+    const Finally closeChildEnds([&] {
+      ::close(ends.childInput);
+      ::close(ends.childOutput);
+    });
+    const std::string& name = command.argv.front();
+    const auto program = name.starts_with('/') ? process::filesystem::path(name)
+                                               : process::environment::find_executable(name);
+    if (program.empty()) {
+      throw Error(fmt::format("`{}` is not on this machine's PATH.", name),
+                  name.starts_with("ssh") ? "Install the OpenSSH client (openssh-client)."
+                                          : "Install it, or add its folder to PATH.");
+    }
+    const std::vector<std::string> arguments(command.argv.begin() + 1, command.argv.end());
+    // The launcher makes its context register every descriptor anew in the child, which fails when
+    // cudap's own input or output is a plain file. An empty context has none.
+    asio::io_context empty;
+    try {
+      process::process child(
+          empty.get_executor(), program, arguments,
+          process::process_stdio{ends.childInput, ends.childOutput, ends.childOutput},
+          NewSession{command.terminal});
+      return child.detach().id();  // Or its destructor would kill the guard before it cleans up.
+    } catch (const boost::system::system_error& error) {
+      throw Error(fmt::format("Cannot start `{}`: {}.", name, error.code().message()));
+    }
+  }
+
+  Pipe input_;
+  Pipe output_;
+  process::process_handle handle_;
+  bool closed_ = false;
+  bool reaped_ = false;
+};
+
+}  // namespace
+
+Task<std::shared_ptr<Process>> LocalMachine::start(Command command) {
+  const Executor executor = co_await asio::this_coro::executor;
+  if (closed_) throw Cancelled();
+  const Ends ends = command.terminal ? openTerminal() : openPipes();
+  auto started = std::make_shared<LocalProcess>(executor, command, ends);
+  std::erase_if(processes_, [](const auto& weak) { return weak.expired(); });
+  processes_.push_back(started);
+  co_return started;
+}
+
+void LocalMachine::close() {
+  closed_ = true;
+  for (const auto& weak : processes_) {
+    if (const auto started = weak.lock()) started->close();
+  }
+}
+
+}  // namespace cudap::transport

@@ -1,0 +1,39 @@
+#include "transport/machine.hpp"
+
+#include <boost/asio/this_coro.hpp>
+#include <fmt/core.h>
+
+namespace cudap::transport {
+
+Task<Outcome> finish(Process& process) {
+  constexpr std::size_t kept = std::size_t{1} << 20;
+  Outcome outcome;
+  for (;;) {
+    const std::string chunk = co_await process.read();
+    if (chunk.empty()) break;
+    outcome.output += chunk.substr(0, kept - outcome.output.size());
+  }
+  outcome.status = co_await process.wait();
+  co_return outcome;
+}
+
+Task<Outcome> run(Machine& machine, Command command, Clock::duration limit) {
+  const Executor executor = co_await boost::asio::this_coro::executor;
+  const std::shared_ptr<Process> process = co_await machine.start(command);
+  bool late = false;
+  const Alarm deadline(executor, limit, [&] {
+    late = true;
+    process->close();
+  });
+  try {
+    co_await process->closeInput();
+    co_return co_await finish(*process);
+  } catch (const Cancelled&) {
+    if (!late) throw;
+    throw Error(fmt::format("`{}` did not finish within {} s.", command.argv.front(),
+                            std::chrono::duration_cast<std::chrono::seconds>(limit).count()),
+                "Check for a shell start-up file or an SSH configuration that waits on something.");
+  }
+}
+
+}  // namespace cudap::transport

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "transport/async.hpp"
+#include "transport/error.hpp"
+
+namespace cudap::transport {
+
+struct Command {
+  /// The program, which is looked up on PATH, and its arguments.
+  std::vector<std::string> argv;
+  /// Whether it runs on a pseudo-terminal of its own.
+  bool terminal = false;
+};
+
+/// A running command. One coroutine may read while another writes. Failures throw Error.
+class Process {
+ public:
+  virtual ~Process() = default;
+
+  /// The next bytes of its standard output and error; empty at their end. A process that is not
+  /// read from is held up, so nothing piles up.
+  virtual Task<std::string> read() = 0;
+  /// Bytes that the process no longer takes are dropped: its output tells why.
+  virtual Task<> write(std::string bytes) = 0;
+  virtual Task<> closeInput() = 0;
+  /// The exit status, once the output has ended. Not 0 if a signal ended it.
+  virtual Task<int> wait() = 0;
+  /// Hangs up, as destruction does. Pending and later calls throw Cancelled.
+  virtual void close() = 0;
+};
+
+/// Somewhere to run processes.
+class Machine {
+ public:
+  virtual ~Machine() = default;
+
+  virtual Task<std::shared_ptr<Process>> start(Command command) = 0;
+  /// Hangs up on every process. Pending and later calls throw Cancelled.
+  virtual void close() = 0;
+};
+
+struct Outcome {
+  int status = 0;
+  /// At most its first MiB.
+  std::string output;
+};
+
+/// Reads the rest of the output and waits for the end.
+Task<Outcome> finish(Process& process);
+
+/// Runs a command with no input, and throws Error if it outlasts the limit.
+Task<Outcome> run(Machine& machine, Command command, Clock::duration limit);
+
+}  // namespace cudap::transport

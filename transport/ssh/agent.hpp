@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "transport/async.hpp"
+#include "transport/pipe.hpp"
+
+namespace cudap::transport::ssh {
+
+/// A client of ssh-agent. libssh2's own blocks the thread, and an agent can wait for ever on a
+/// dialog or a hardware key.
+///
+/// An agent that is absent, refuses or takes over a minute has no keys and gives no signature.
+class Agent {
+ public:
+  Agent(const Executor& executor, const std::string& socketPath);
+
+  Task<std::vector<std::string>> publicKeys();
+  /// Signs a login request (RFC 4252, section 7), in the form that libssh2 wants back.
+  Task<std::string> sign(std::string publicKey, std::string request);
+  void close();
+
+ private:
+  /// The reply's contents if it is of the wanted kind, else empty.
+  Task<std::string> exchange(std::string request, char wantedReply);
+
+  Executor executor_;
+  std::unique_ptr<Pipe> socket_;
+};
+
+}  // namespace cudap::transport::ssh

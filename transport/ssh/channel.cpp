@@ -1,0 +1,145 @@
+#include "transport/ssh/channel.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+#include <libssh2.h>
+
+#include "transport/shell.hpp"
+
+namespace cudap::transport::ssh {
+namespace {
+
+/// How much unread output a process may send. It also bounds what is queued ahead of gdb's answers.
+constexpr unsigned windowSize = 256U << 10;
+
+Task<> release(std::shared_ptr<Connection> connection, LIBSSH2_CHANNEL* channel) {
+  try {
+    co_await connection->drive([channel] { return libssh2_channel_free(channel); });
+  } catch (const Error&) {
+    co_return;  // The session frees it.
+  }
+}
+
+class Channel final : public Process {
+ public:
+  Channel(std::shared_ptr<Connection> connection, LIBSSH2_CHANNEL* channel)
+      : connection_(std::move(connection)), channel_(channel) {}
+  ~Channel() override { close(); }
+
+  Task<> start(Command command) {
+    co_await require("merge a command's output", [this] {
+      return libssh2_channel_handle_extended_data2(channel_, LIBSSH2_CHANNEL_EXTENDED_DATA_MERGE);
+    });
+    if (command.terminal) {
+      co_await require("open a terminal",
+                       [this] { return libssh2_channel_request_pty(channel_, "dumb"); });
+    }
+    // sshd hands the line to the account's login shell.
+    const std::string line = "exec " + shellJoin(command.argv);
+    co_await require("run a command", [&] {
+      return libssh2_channel_process_startup(channel_, "exec", 4, line.data(),
+                                             static_cast<unsigned>(line.size()));
+    });
+  }
+
+  Task<std::string> read() override {
+    const long size = co_await drive([this]() -> long {
+      const long result = libssh2_channel_read(channel_, buffer_.data(), buffer_.size());
+      return result == 0 && libssh2_channel_eof(channel_) == 0 ? LIBSSH2_ERROR_EAGAIN : result;
+    });
+    co_return std::string(buffer_.data(), static_cast<std::size_t>(checked(size)));
+  }
+
+  Task<> write(std::string bytes) override {
+    for (std::string_view rest = bytes; !rest.empty();) {
+      const long size = co_await drive([&]() -> long {
+        if (libssh2_channel_eof(channel_) != 0) return LIBSSH2_ERROR_CHANNEL_CLOSED;
+        // Short writes are commands and heartbeats, which must not wait behind an upload.
+        if (bytes.size() > 4096 && connection_->congested()) return LIBSSH2_ERROR_EAGAIN;
+        return libssh2_channel_write(channel_, rest.data(), rest.size());
+      });
+      if (size == LIBSSH2_ERROR_CHANNEL_CLOSED || size == LIBSSH2_ERROR_CHANNEL_EOF_SENT) break;
+      rest.remove_prefix(static_cast<std::size_t>(checked(size)));
+    }
+  }
+
+  Task<> closeInput() override {
+    const long result = co_await drive([this] { return libssh2_channel_send_eof(channel_); });
+    checked(result);
+  }
+
+  Task<int> wait() override {
+    const long result = co_await drive([this] { return libssh2_channel_wait_closed(channel_); });
+    checked(result);
+    char* signal = nullptr;
+    libssh2_channel_get_exit_signal(channel_, &signal, nullptr, nullptr, nullptr, nullptr, nullptr);
+    if (signal == nullptr) co_return libssh2_channel_get_exit_status(channel_);
+    libssh2_free(connection_->session(), signal);
+    co_return 255;
+  }
+
+  void close() override {
+    if (channel_ == nullptr) return;
+    spawn(connection_->executor(), release(connection_, std::exchange(channel_, nullptr)));
+    connection_->wake();
+  }
+
+ private:
+  Task<long> drive(std::function<long()> call) {
+    co_return co_await connection_->drive([&] {
+      if (channel_ == nullptr) throw Cancelled();
+      return call();
+    });
+  }
+
+  Task<> require(const char* action, std::function<long()> call) {
+    const long result = co_await drive(std::move(call));
+    if (result != LIBSSH2_ERROR_CHANNEL_REQUEST_DENIED) {
+      checked(result);
+      co_return;
+    }
+    throw Error(
+        fmt::format("The board's sshd refused to {}.", action),
+        "Check PermitTTY in its sshd_config and the options of your key in authorized_keys.");
+  }
+
+  long checked(
+      long result) const {  // NOLINT(modernize-use-nodiscard): often only the check counts.
+    if (result < 0) throw connection_->lost(connection_->lastError());
+    return result;
+  }
+
+  std::shared_ptr<Connection> connection_;
+  LIBSSH2_CHANNEL* channel_;
+  std::array<char, std::size_t{64} << 10> buffer_{};
+};
+
+Task<LIBSSH2_CHANNEL*> open(Connection& connection, Mutex& opening) {
+  const Finally turn = co_await opening.lock();
+  LIBSSH2_CHANNEL* channel = nullptr;
+  const long result = co_await connection.drive([&] {
+    constexpr std::string_view type = "session";
+    channel = libssh2_channel_open_ex(connection.session(), type.data(), type.size(), windowSize,
+                                      LIBSSH2_CHANNEL_PACKET_DEFAULT, nullptr, 0);
+    return channel != nullptr ? 0 : libssh2_session_last_errno(connection.session());
+  });
+  if (result == LIBSSH2_ERROR_CHANNEL_FAILURE) {
+    throw Error("The board's sshd refused one more channel.",
+                "Set MaxSessions to 5 or more in its sshd_config.");
+  }
+  if (channel == nullptr) throw connection.lost(connection.lastError());
+  co_return channel;
+}
+
+}  // namespace
+
+Task<std::shared_ptr<Process>> startOnChannel(std::shared_ptr<Connection> connection,
+                                              Mutex& opening, Command command) {
+  LIBSSH2_CHANNEL* opened = co_await open(*connection, opening);
+  auto channel = std::make_shared<Channel>(connection, opened);
+  co_await channel->start(std::move(command));
+  co_return channel;
+}
+
+}  // namespace cudap::transport::ssh

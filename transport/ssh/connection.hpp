@@ -1,0 +1,81 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "transport/async.hpp"
+#include "transport/ssh/settings.hpp"
+
+// The name is libssh2's own.
+struct _LIBSSH2_SESSION;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace cudap::transport::ssh {
+
+/// A board that sends nothing for this long, keep-alives unanswered, counts as lost.
+inline constexpr std::chrono::seconds silenceLimit{10};
+
+/// A libssh2 session on an Asio socket, and the pump that moves its bytes.
+///
+/// libssh2 never touches the socket: it reads from and writes to two buffers. Its writes therefore
+/// always go through whole, which matters because a half-sent packet blocks every other channel
+/// until the very same call is repeated.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  explicit Connection(const Executor& executor);
+  ~Connection();
+
+  /// Reaches the host. The handshake is left to the caller.
+  Task<> connect(Settings settings);
+  void close();
+
+  /// Repeats a libssh2 call, each time something has happened, until it stops asking to wait.
+  /// Throws once the connection is lost or closed.
+  Task<long> drive(std::function<long()> call);
+  /// Makes every `drive` try again.
+  void wake() { activity_.notify(); }
+
+  /// From now on, silence is probed with keep-alives and then ends the connection.
+  void keepAlive();
+  /// Ends the connection: every `drive` throws this.
+  void fail(const Error& error);
+
+  /// Whether bulk data should wait, so that it does not queue ahead of a pause or a heartbeat.
+  [[nodiscard]] bool congested() const;
+  [[nodiscard]] _LIBSSH2_SESSION* session() const { return session_; }
+  [[nodiscard]] int descriptor() const;
+  [[nodiscard]] const Executor& executor() const { return executor_; }
+  /// libssh2's words for its last failure.
+  [[nodiscard]] std::string lastError() const;
+  [[nodiscard]] Error lost(const std::string& why) const;
+
+ private:
+  struct Socket;
+
+  Task<> receive(std::shared_ptr<Connection> self);
+  Task<> transmit(std::shared_ptr<Connection> self);
+  Task<> watch(std::shared_ptr<Connection> self);
+  void end(std::exception_ptr reason);
+
+  Executor executor_;
+  std::unique_ptr<Socket> socket_;
+  _LIBSSH2_SESSION* session_;
+  std::string address_;
+
+  std::string inbound_;
+  std::size_t inboundTaken_ = 0;
+  std::string outbound_;
+  Clock::time_point lastHeard_;
+  std::exception_ptr ended_;
+  Signal activity_;
+  Signal queued_;
+  Signal ending_;
+};
+
+/// Whether the libssh2 in use can sign and verify RSA with SHA-2, as current servers demand.
+bool supportsModernRsa();
+/// The cause and the fix, for when it cannot.
+std::string oldLibraryAdvice();
+
+}  // namespace cudap::transport::ssh

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "transport/machine.hpp"
+#include "transport/prompter.hpp"
+#include "transport/ssh/settings.hpp"
+
+namespace cudap::transport::ssh {
+
+/// What the known_hosts files say about one host.
+class KnownHost {
+ public:
+  /// Asks `ssh-keygen -F` on `here`, which knows hashed names, patterns and markers as ssh does.
+  static Task<KnownHost> lookUp(Machine& here, Settings settings);
+
+  /// Host key algorithms for the handshake, those with a known key first: a board has several
+  /// keys, and any but the known one would look like a change.
+  [[nodiscard]] std::string preferredAlgorithms() const;
+
+  /// Returns if the key is trusted, or may be from now on. `prompter` may be null.
+  Task<> verify(std::string key, Prompter* prompter) const;
+
+ private:
+  struct Entry {
+    std::string file;
+    std::string type;
+    std::string base64;
+    bool revoked = false;
+  };
+
+  void remember(const std::string& key) const;
+
+  Settings settings_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace cudap::transport::ssh

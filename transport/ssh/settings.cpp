@@ -1,0 +1,175 @@
+#include "transport/ssh/settings.hpp"
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "transport/host.hpp"
+#include "transport/shell.hpp"
+
+namespace cudap::transport::ssh {
+namespace {
+
+class Options {
+ public:
+  explicit Options(std::string_view output) {
+    std::istringstream lines{std::string(output)};
+    for (std::string name, value; lines >> name && std::getline(lines, value);) {
+      if (!value.empty()) values_[name].push_back(value.substr(1));
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> all(const std::string& name) const {
+    const auto found = values_.find(name);
+    return found == values_.end() ? std::vector<std::string>() : found->second;
+  }
+
+  /// "none" is how OpenSSH spells an empty value.
+  std::string operator[](const std::string& name) const {
+    const std::vector<std::string> values = all(name);
+    return values.empty() || values.front() == "none" ? "" : values.front();
+  }
+
+  /// `ssh -G` leaves `~`, `${NAME}` and `%` tokens in some paths.
+  [[nodiscard]] std::string expand(const std::string& path) const {
+    const std::map<char, std::string> tokens = {{'%', "%"},
+                                                {'d', expandHome("~")},
+                                                {'h', (*this)["hostname"]},
+                                                {'l', hostName()},
+                                                {'n', (*this)["host"]},
+                                                {'p', (*this)["port"]},
+                                                {'r', (*this)["user"]},
+                                                {'u', environmentValue("USER")}};
+    std::string result;
+    for (std::size_t i = 0; i < path.size(); ++i) {
+      if (path[i] == '%' && tokens.contains(path[i + 1])) {
+        result += tokens.at(path[++i]);
+      } else if (path.compare(i, 2, "${") == 0 && path.find('}', i) != std::string::npos) {
+        const std::size_t end = path.find('}', i);
+        result += environmentValue(path.substr(i + 2, end - i - 2));
+        i = end;
+      } else {
+        result += path[i];
+      }
+    }
+    return expandHome(result);
+  }
+
+  /// The list is printed unquoted, so a blank separates only where a new path starts behind it.
+  [[nodiscard]] std::vector<std::string> paths(const std::string& name) const {
+    const std::string list = (*this)[name];
+    std::vector<std::string> result;
+    for (std::size_t start = 0; start < list.size();) {
+      const std::size_t end =
+          std::min({list.find(" /", start), list.find(" ~", start), list.size()});
+      result.push_back(expand(list.substr(start, end - start)));
+      start = end + 1;
+    }
+    return result;
+  }
+
+ private:
+  std::map<std::string, std::vector<std::string>> values_;
+};
+
+std::string agentSocketOf(const Options& options) {
+  if (options.all("identityagent").empty()) return environmentValue("SSH_AUTH_SOCK");
+  const std::string agent = options["identityagent"];
+  if (agent == "SSH_AUTH_SOCK") return environmentValue(agent);
+  if (agent.starts_with('$') && !agent.starts_with("${")) return environmentValue(agent.substr(1));
+  return options.expand(agent);
+}
+
+Settings::UnknownKeys unknownKeysOf(const std::string& strictness) {
+  if (strictness == "true" || strictness == "yes") return Settings::UnknownKeys::Refuse;
+  if (strictness == "false" || strictness == "no" || strictness == "accept-new") {
+    return Settings::UnknownKeys::Accept;
+  }
+  return Settings::UnknownKeys::Ask;
+}
+
+std::vector<std::string> argumentsFor(const Destination& destination) {
+  std::vector<std::string> arguments;
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) arguments.insert(arguments.end(), {flag, value});
+  };
+  add("-F", destination.configFile);
+  add("-i", destination.identityFile);
+  add("-l", destination.user);
+  add("-p", destination.port ? std::to_string(*destination.port) : "");
+  return arguments;
+}
+
+/// Quotes only where needed, since people read it.
+std::string adviceFor(const Destination& destination) {
+  std::vector<std::string> words = argumentsFor(destination);
+  words.push_back(destination.host);
+  std::string line = "ssh";
+  for (const std::string& word : words) {
+    const bool plain = std::ranges::all_of(word, [](unsigned char c) {
+      return std::isalnum(c) != 0 ||
+             std::string_view("-_./:@").find(static_cast<char>(c)) != std::string_view::npos;
+    });
+    line += " " + (plain ? word : shellQuote(word));
+  }
+  return line;
+}
+
+}  // namespace
+
+Settings parseSettings(std::string_view output) {
+  const Options options(output);
+  if (!options["proxyjump"].empty() || !options["proxycommand"].empty()) {
+    throw Error(
+        fmt::format(
+            "{} is reached through ProxyJump or ProxyCommand, which cudap does not support.",
+            options["hostname"]),
+        "Forward a local port to the board (`ssh -N -L 2222:BOARD:22 JUMPHOST`) and set \"board\" "
+        "to USER@localhost:2222.");
+  }
+
+  Settings settings;
+  settings.host = options["hostname"];
+  settings.port = options["port"];
+  settings.user = options["user"];
+  if (const int timeout = std::atoi(options["connecttimeout"].c_str()); timeout > 0) {
+    settings.connectTimeout = std::chrono::seconds(timeout);
+  }
+
+  for (const std::string& file : options.all("identityfile")) {
+    settings.identityFiles.push_back(options.expand(file));
+  }
+  settings.identitiesOnly = options["identitiesonly"] == "yes";
+  settings.agentSocket = agentSocketOf(options);
+
+  settings.knownAs = options["hostkeyalias"];
+  if (settings.knownAs.empty()) {
+    settings.knownAs = settings.port == "22" ? settings.host
+                                             : fmt::format("[{}]:{}", settings.host, settings.port);
+  }
+  settings.userKnownHosts = options.paths("userknownhostsfile");
+  settings.globalKnownHosts = options.paths("globalknownhostsfile");
+  settings.hashKnownHosts = options["hashknownhosts"] == "yes";
+  settings.unknownKeys = unknownKeysOf(options["stricthostkeychecking"]);
+  return settings;
+}
+
+Task<Settings> resolve(Machine& here, Destination destination) {
+  Command command;
+  command.argv = argumentsFor(destination);
+  command.argv.insert(command.argv.begin(), {"ssh", "-G", "-T"});
+  command.argv.insert(command.argv.end(), {"--", destination.host});
+  const Outcome outcome = co_await run(here, command, std::chrono::seconds(10));
+  if (outcome.status != 0) {
+    throw Error(
+        fmt::format("ssh cannot work out how to reach {}:\n{}", destination.host, outcome.output),
+        "Correct \"board\" or the SSH configuration.");
+  }
+  Settings settings = parseSettings(outcome.output);
+  settings.sshCommand = adviceFor(destination);
+  co_return settings;
+}
+
+}  // namespace cudap::transport::ssh

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "transport/machine.hpp"
+
+namespace cudap::transport::ssh {
+
+/// What the user named, as they would give it to ssh. Empty parts are left to SSH's configuration.
+struct Destination {
+  /// A host name, an address or an alias.
+  std::string host;
+  std::string user;
+  std::optional<int> port;
+  std::string configFile;
+  std::string identityFile;
+};
+
+/// What OpenSSH would use for a destination.
+struct Settings {
+  enum class UnknownKeys { Ask, Refuse, Accept };
+
+  std::string host;
+  std::string port;
+  std::string user;
+  std::chrono::seconds connectTimeout{10};
+
+  std::vector<std::string> identityFiles;
+  bool identitiesOnly = false;
+  /// Empty if there is no agent to ask.
+  std::string agentSocket;
+
+  /// The name under which known_hosts lists it.
+  std::string knownAs;
+  /// New keys go to the first.
+  std::vector<std::string> userKnownHosts;
+  std::vector<std::string> globalKnownHosts;
+  bool hashKnownHosts = false;
+  UnknownKeys unknownKeys = UnknownKeys::Ask;
+
+  /// An ssh command line that reaches the same place, for advice.
+  std::string sshCommand;
+
+  [[nodiscard]] std::string address() const { return host + " port " + port; }
+};
+
+/// Asks `ssh -G` on `here`.
+Task<Settings> resolve(Machine& here, Destination destination);
+
+/// Reads the output of `ssh -G`.
+Settings parseSettings(std::string_view output);
+
+}  // namespace cudap::transport::ssh

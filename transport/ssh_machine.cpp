@@ -1,0 +1,73 @@
+#include "transport/ssh_machine.hpp"
+
+#include <fmt/core.h>
+#include <libssh2.h>
+
+#include "transport/ssh/channel.hpp"
+#include "transport/ssh/known_hosts.hpp"
+#include "transport/ssh/login.hpp"
+#include "transport/ssh/wire.hpp"
+
+namespace cudap::transport {
+
+SshMachine::SshMachine(const Executor& executor, Trace trace)
+    : trace_(std::move(trace)), connection_(std::make_shared<ssh::Connection>(executor)) {}
+
+SshMachine::~SshMachine() { close(); }
+
+Task<> SshMachine::connect(ssh::Destination destination, Prompter* prompter) {
+  const ssh::Settings settings = co_await ssh::resolve(here_, std::move(destination));
+  const ssh::KnownHost known = co_await ssh::KnownHost::lookUp(here_, settings);
+
+  trace_(fmt::format("connecting to {} with libssh2 {}", settings.address(), libssh2_version(0)));
+  co_await connection_->connect(settings);
+  const std::string key = co_await shakeHands(settings, known.preferredAlgorithms());
+  co_await known.verify(key, prompter);
+  trace_(fmt::format("the {} host key is trusted", ssh::keyTypeOf(key)));
+
+  // Longer than an agent may take, so that a slow agent is not blamed on the board.
+  const Alarm deadline(connection_->executor(), std::chrono::seconds(90), [this] {
+    connection_->fail(connection_->lost("the login did not finish within 90 s"));
+  });
+  agent_ = std::make_unique<ssh::Agent>(connection_->executor(), settings.agentSocket);
+  const std::string identity = co_await ssh::logIn(*connection_, *agent_, settings);
+  agent_->close();
+  trace_(fmt::format("logged in as {} with {}", settings.user, identity));
+  connection_->keepAlive();
+}
+
+Task<std::string> SshMachine::shakeHands(ssh::Settings settings, std::string algorithms) {
+  const std::string advice =
+      fmt::format("Check that this is the board's SSH port; `{}` must work.", settings.sshCommand);
+  const Alarm deadline(connection_->executor(), settings.connectTimeout, [&] {
+    connection_->fail(Error(fmt::format("{} did not answer as an SSH server within {} s.",
+                                        settings.address(), settings.connectTimeout.count()),
+                            advice));
+  });
+
+  LIBSSH2_SESSION* session = connection_->session();
+  libssh2_session_method_pref(session, LIBSSH2_METHOD_HOSTKEY, algorithms.c_str());
+  const long result = co_await connection_->drive(
+      [&] { return libssh2_session_handshake(session, connection_->descriptor()); });
+  if (result != 0) {
+    const bool blameLibrary = result == LIBSSH2_ERROR_KEX_FAILURE && !ssh::supportsModernRsa();
+    throw Error(fmt::format("The SSH handshake with {} failed: {}.", settings.address(),
+                            connection_->lastError()),
+                blameLibrary ? ssh::oldLibraryAdvice() : advice);
+  }
+  std::size_t size = 0;
+  const char* key = libssh2_session_hostkey(session, &size, nullptr);
+  co_return std::string(key, size);
+}
+
+Task<std::shared_ptr<Process>> SshMachine::start(Command command) {
+  return ssh::startOnChannel(connection_, opening_, std::move(command));
+}
+
+void SshMachine::close() {
+  here_.close();
+  if (agent_) agent_->close();
+  connection_->close();
+}
+
+}  // namespace cudap::transport
