@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.22)
+project(cudap VERSION 0.1.0 LANGUAGES CXX)
+
+option(CUDAP_TESTS "Build the tests and the demo" OFF)
+option(CUDAP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra)
+if(CUDAP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(Boost 1.80 CONFIG REQUIRED COMPONENTS filesystem)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(libssh2 REQUIRED IMPORTED_TARGET libssh2>=1.10)
+
+include(cmake/Rooms.cmake)
+
+cudap_room(mi mi)
+cudap_room(dap dap PUBLIC nlohmann_json::nlohmann_json)
+cudap_room(transport transport
+  PUBLIC Boost::headers Threads::Threads
+  PRIVATE Boost::filesystem fmt::fmt OpenSSL::Crypto PkgConfig::libssh2)
+# The replacement for libssh2_session_callback_set is not in 1.10.
+target_compile_definitions(transport PRIVATE LIBSSH2_DISABLE_DEPRECATION)
+if(Boost_VERSION VERSION_GREATER_EQUAL 1.86)
+  find_package(Boost CONFIG REQUIRED COMPONENTS process)
+  target_link_libraries(transport PRIVATE Boost::process)
+endif()
+
+cudap_room(common server/common PUBLIC fmt::fmt)
+cudap_room(config server/config PUBLIC common PRIVATE nlohmann_json::nlohmann_json)
+cudap_room(board server/board PUBLIC config transport)
+cudap_room(debugger server/debugger PUBLIC config transport PRIVATE mi)
+cudap_room(session server/session PUBLIC debugger PRIVATE board)
+cudap_room(requests server/requests PUBLIC session dap)
+
+file(GLOB board_scripts CONFIGURE_DEPENDS server/board/scripts/*.sh)
+cudap_embed_scripts(board ${board_scripts})
+
+add_executable(cudap server/cli/main.cpp)
+target_link_libraries(cudap PRIVATE requests CLI11::CLI11)
+target_compile_definitions(cudap PRIVATE CUDAP_VERSION="${PROJECT_VERSION}")
+
+add_executable(cudap-reference server/cli/reference_main.cpp)
+target_link_libraries(cudap-reference PRIVATE config)
+
+if(CUDAP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

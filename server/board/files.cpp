@@ -1,0 +1,75 @@
+#include "server/board/files.hpp"
+
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "scripts/receive.hpp"
+#include "server/board/script.hpp"
+#include "server/common/error.hpp"
+#include "server/common/text.hpp"
+#include "transport/crypto.hpp"
+
+namespace cudap::board {
+namespace {
+
+std::ifstream openLocal(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (file) return file;
+  throw Error(Error::Kind::Configuration,
+              fmt::format("Cannot read {}: {}.", path, std::strerror(errno)),
+              "Check its permissions.");
+}
+
+std::string nextChunk(std::istream& source) {
+  std::string chunk(std::size_t{256} << 10, '\0');
+  source.read(chunk.data(), static_cast<std::streamsize>(chunk.size()));
+  chunk.resize(static_cast<std::size_t>(source.gcount()));
+  return chunk;
+}
+
+Task<> send(transport::Machine& machine, std::string token, std::istream& source,
+            std::string boardPath, std::string mode) {
+  const std::streamoff size = source.seekg(0, std::ios::end).tellg();
+  source.seekg(0);
+  const transport::Command command =
+      scriptCommand(scripts::receive, "receive", {token, boardPath, std::to_string(size), mode});
+  const auto receiver = co_await machine.start(command);
+  for (std::string chunk = nextChunk(source); !chunk.empty(); chunk = nextChunk(source)) {
+    co_await receiver->write(chunk);
+  }
+  co_await receiver->closeInput();
+  const transport::Outcome outcome = co_await transport::finish(*receiver);
+  if (outcome.status == 0) co_return;
+  throw Error(Error::Kind::Board,
+              fmt::format("Cannot write {} on the board: {}.", boardPath, trimmed(outcome.output)),
+              "Free some space there, or set \"boardDir\" to a folder that you can write to.");
+}
+
+}  // namespace
+
+Task<std::string> sha256Of(std::string localPath) {
+  std::ifstream file = openLocal(localPath);
+  transport::Sha256 hash;
+  for (std::string chunk = nextChunk(file); !chunk.empty(); chunk = nextChunk(file)) {
+    hash.add(chunk);
+    co_await yield();
+  }
+  co_return transport::toHex(hash.finish());
+}
+
+Task<> uploadProgram(transport::Machine& machine, std::string token, std::string localPath,
+                     std::string boardPath) {
+  std::ifstream file = openLocal(localPath);
+  co_await send(machine, token, file, boardPath, "755");
+}
+
+Task<> writePrivateFile(transport::Machine& machine, std::string token, std::string text,
+                        std::string boardPath) {
+  std::istringstream source(text);
+  co_await send(machine, token, source, boardPath, "600");
+}
+
+}  // namespace cudap::board

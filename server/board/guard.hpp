@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "transport/machine.hpp"
+
+namespace cudap::board {
+
+/// cudap's end of scripts/guard.sh, which pauses the program and ends whatever this run started.
+class Guard {
+ public:
+  /// `onLost` gets the cause if the guard or the link to it ends unasked.
+  Guard(Executor executor, std::function<void(const std::string&)> onLost);
+
+  /// With `heartbeats`, the guard also cleans up when the link only goes silent.
+  Task<> start(transport::Machine& machine, std::string stopSignal, bool heartbeats);
+
+  /// Marks this run's processes.
+  [[nodiscard]] const std::string& token() const { return token_; }
+  /// This run's private folder on the board. Its name needs no quoting, as gdbserver requires.
+  [[nodiscard]] std::string folder() const { return "/tmp/cudap-" + token_; }
+
+  /// Names the program.
+  void watch(int pid);
+  /// Sends the program SIGSTOP.
+  void pause();
+  /// Has the guard clean up, and waits a bounded time for that.
+  Task<> finish();
+
+ private:
+  void order(const std::string& line);
+  Task<> sendOrders(bool heartbeats);
+  Task<> listen();
+
+  Executor executor_;
+  std::function<void(const std::string&)> onLost_;
+  std::string token_;
+  std::shared_ptr<transport::Process> process_;
+  std::string orders_;
+  bool finishing_ = false;
+  bool running_ = false;
+  Signal changed_;
+};
+
+}  // namespace cudap::board

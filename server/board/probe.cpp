@@ -1,0 +1,136 @@
+#include "server/board/probe.hpp"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "scripts/probe.hpp"
+#include "server/board/script.hpp"
+#include "server/common/error.hpp"
+#include "server/common/text.hpp"
+#include "transport/crypto.hpp"
+#include "transport/host.hpp"
+
+namespace cudap::board {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string projectFolder(const config::Launch& launch) {
+  if (!launch.boardDir.empty()) return launch.boardDir;
+  const fs::path program = launch.program.empty() ? launch.boardProgram : launch.program;
+  if (!launch.board) return launch.program.empty() ? fs::current_path() : program.parent_path();
+  // People share boards and accounts, and many programs are called "app".
+  const std::string origin =
+      transport::Sha256().add(transport::hostName()).add(program.string()).finish();
+  return fmt::format("~/.cache/cudap/{}-{}", program.filename().string(),
+                     transport::toHex(origin).substr(0, 8));
+}
+
+std::string programOnBoard(const config::Launch& launch) {
+  if (!launch.boardProgram.empty()) return launch.boardProgram;
+  return deploys(launch) ? "./" + fs::path(launch.program).filename().string() : launch.program;
+}
+
+std::string localSize(const std::string& program) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(program, error);
+  if (!error) return std::to_string(size);
+  throw Error(Error::Kind::Configuration,
+              fmt::format("Cannot read the program {}: {}.", program, error.message()),
+              "Set \"program\" to an executable file.");
+}
+
+class Findings {
+ public:
+  Findings(Answers answers, const config::Launch& launch)
+      : answers_(std::move(answers)),
+        launch_(launch),
+        place_(launch.board ? "the board" : "this machine") {}
+
+  Layout check() {
+    if (answers_["folder.is"] != "folder") {
+      fail(fmt::format("Cannot make the folder {} on {}: {}.", answers_["folder"], place_,
+                       answers_["folder.error"]),
+           "Set \"boardDir\" to a folder that you can write to.");
+    }
+    if (answers_["cwd.is"] != "folder") {
+      fail(fmt::format("The working folder {} does not exist on {}.", answers_["cwd"], place_),
+           fmt::format("Set \"cwd\" to a folder on {}, or leave it out.", place_));
+    }
+    if (!deploys(launch_)) {
+      requireExecutable("program", launch_.boardProgram.empty() ? "program" : "boardProgram");
+    } else if (answers_["program.is"] == "folder") {
+      fail(fmt::format("The program cannot be uploaded as {}, which is a folder.",
+                       answers_["program"]),
+           "Set \"boardProgram\" to a file name, or \"boardDir\" to another folder.");
+    }
+    if (answers_["debugger"].empty()) {
+      fail(fmt::format("There is no debugger on {}: cuda-gdb is not on PATH or under "
+                       "/usr/local/cuda*, and neither is gdb.",
+                       place_),
+           "Install it there (`sudo apt install nvidia-jetpack`, or the `cuda-gdb-X-Y` package of "
+           "your CUDA version), or set \"debuggerPath\".");
+    }
+    requireExecutable("debugger", "debuggerPath");
+    if (!answers_["server"].empty()) requireExecutable("server", "serverPath");
+    return {withoutDots(answers_["program"]), answers_["cwd"], answers_["debugger"],
+            answers_["server"], answers_["program.sha256"]};
+  }
+
+ private:
+  static std::string withoutDots(const fs::path& path) {
+    fs::path result;
+    for (const fs::path& part : path) {
+      if (part != ".") result /= part;
+    }
+    return result;
+  }
+
+  void requireExecutable(const std::string& what, const char* attribute) {
+    const std::string& kind = answers_[what + ".is"];
+    if (kind == "executable") return;
+    if (kind == "file") {
+      fail(fmt::format("The {} {} on {} is not executable.", what, answers_[what], place_),
+           "Run `chmod +x` on it.");
+    }
+    fail(fmt::format("There is no {} {} on {}.", what, answers_[what], place_),
+         fmt::format("Correct \"{}\"; an absolute path or one that starts with ~/ is safest.",
+                     attribute));
+  }
+
+  [[noreturn]] static void fail(const std::string& cause, const std::string& fix) {
+    throw Error(Error::Kind::Board, cause, fix);
+  }
+
+  Answers answers_;
+  const config::Launch& launch_;
+  const char* place_;
+};
+
+}  // namespace
+
+bool deploys(const config::Launch& launch) {
+  return !launch.program.empty() && (launch.board || !launch.boardProgram.empty());
+}
+
+Task<Layout> probe(transport::Machine& machine, const config::Launch& launch) {
+  const transport::Command command =
+      scriptCommand(scripts::probe, "probe",
+                    {projectFolder(launch), programOnBoard(launch),
+                     deploys(launch) ? localSize(launch.program) : "", launch.cwd,
+                     launch.debuggerPath, launch.serverPath});
+  // Long enough to hash a large program on an SD card.
+  const transport::Outcome outcome =
+      co_await transport::run(machine, command, std::chrono::minutes(2));
+  Answers answers = answersIn(outcome.output);
+  if (!answers.contains("complete")) {
+    throw Error(Error::Kind::Board,
+                fmt::format("The board did not run cudap's probe: {}.",
+                            trimmed(outcome.output).substr(0, 1000)),
+                "The account needs a login shell that can start /bin/sh, and no forced command.");
+  }
+  co_return Findings(std::move(answers), launch).check();
+}
+
+}  // namespace cudap::board

@@ -1,0 +1,60 @@
+#include "server/board/script.hpp"
+
+#include <boost/asio/this_coro.hpp>
+#include <fmt/core.h>
+
+#include "server/common/error.hpp"
+#include "server/common/text.hpp"
+
+namespace cudap::board {
+
+transport::Command scriptCommand(const char* script, const std::string& name,
+                                 const std::vector<std::string>& arguments) {
+  transport::Command command;
+  command.argv = {"/bin/sh", "-c", script, "cudap-" + name};
+  command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+Answers answersIn(std::string_view output) {
+  constexpr std::string_view mark = "cudap:";
+  Answers answers;
+  for (std::string_view line : linesOf(output.substr(0, output.rfind('\n') + 1))) {
+    if (!line.starts_with(mark) || !contains(line, "=")) continue;
+    line.remove_prefix(mark.size());
+    const std::size_t equals = line.find('=');
+    answers[std::string(line.substr(0, equals))] = line.substr(equals + 1);
+  }
+  return answers;
+}
+
+Task<std::string> awaitAnswer(transport::Process& process, std::string name) {
+  constexpr std::size_t mostNoise = std::size_t{1} << 20;
+  const Executor executor = co_await boost::asio::this_coro::executor;
+  bool late = false;
+  const Alarm deadline(executor, std::chrono::seconds(30), [&] {
+    late = true;
+    process.close();
+  });
+
+  std::string output;
+  try {
+    while (output.size() < mostNoise) {
+      const std::string chunk = co_await process.read();
+      if (chunk.empty()) break;
+      output += chunk;
+      const Answers answers = answersIn(output);
+      if (answers.contains(name)) co_return answers.at(name);
+    }
+  } catch (const transport::Cancelled&) {
+    if (!late) throw;
+    output += "no answer in 30 s";
+  }
+  throw Error(
+      Error::Kind::Board,
+      fmt::format("Cannot set up the {} on the board: {}.", name, trimmed(output).substr(0, 1000)),
+      "Check that /tmp there is writable and not full, and that the login shell starts "
+      "without waiting for input.");
+}
+
+}  // namespace cudap::board

@@ -1,0 +1,86 @@
+#!/bin/sh
+# Outlives cudap just long enough to end everything that cudap started here.
+#
+# Each line of input is an order: "program PID" names the program, "pause" stops it, and "beat" is a
+# heartbeat. The end of input, or no line for `patience` seconds (0: no limit), starts the clean-up.
+#
+# A process belongs to this run if its environment has CUDAP_RUN=TOKEN:ROLE.
+token=$1 run_folder=$2 stop_signal=$3 patience=$4
+program='' program_birth=''
+
+trap '' HUP INT PIPE
+mkdir -m 700 "$run_folder" || exit
+trap 'rm -rf "$run_folder"' EXIT
+trap : TERM
+mkfifo "$run_folder/input" || exit
+exec 3<>"$run_folder/input"
+
+# usage: marked [ROLE]
+marked() { grep -lsF "CUDAP_RUN=$token:${1-}" /proc/[0-9]*/environ | cut -d/ -f3; }
+
+# The program's start time, unless it is a zombie. It tells the program from a later owner of its id.
+birth() { sed 's/.*) //;/^[ZX]/d' "/proc/$program/stat" | cut -d' ' -f20; }
+
+# shellcheck disable=SC2317  # These are called through `await`.
+{
+  program_gone() { [ -z "$program_birth" ] || [ "$(birth)" != "$program_birth" ]; }
+  program_free() { ! grep -qs '^TracerPid:[^0-9]*[1-9]' "/proc/$program/status" || program_gone; }
+  debugger_gone() { [ -z "$(marked debugger)" ]; }
+  # Repeated, because a process can fork between the search and the kill.
+  all_killed() { ! kill_marked ''; }
+}
+
+kill_marked() {
+  victims=$(marked "$1")
+  [ -n "$victims" ] || return
+  # shellcheck disable=SC2086  # One word for each process.
+  kill -KILL $victims || :
+}
+
+# usage: await CONDITION TWENTIETHS_OF_A_SECOND
+await() {
+  left=$2
+  until "$1"; do
+    [ $((left -= 1)) -ge 0 ] || return
+    sleep 0.05
+  done
+}
+
+# In the background, because a gdb that hangs may have a full input. The first line feed ends a
+# command that the relay left half written.
+tell_debugger() { CUDAP_RUN=$token:relay sh -c 'printf "\n%s\n" "$@"' sh "$@" >&3 & }
+
+let_program_finish() {
+  # gdb reads commands only while the program is stopped. The signal is made pending before gdb
+  # lets go, so that no more of the program runs ahead of its handler. SIGCONT takes back the
+  # SIGSTOP if the program was stopped already.
+  kill -STOP "$program"
+  tell_debugger "shell kill -$stop_signal $program; kill -CONT $program" detach
+  await program_free 30 && await program_gone 40
+}
+
+clean_up() {
+  kill_marked relay
+  [ "$stop_signal" = KILL ] || program_gone || let_program_finish
+  # By id too, since a program can overwrite its environment. gdb gives it a process group.
+  program_gone || kill -KILL "-$program" "$program"
+  # cuda-gdb removes its temporary files only when it quits by itself.
+  tell_debugger -gdb-exit
+  await debugger_gone 20
+  await all_killed 20
+}
+
+printf '\ncudap:guard=ready\n'
+exec 2>/dev/null
+# shellcheck disable=SC2016  # The inner shell expands it. sh's own `read` has no time limit.
+while order=$(timeout "$patience" sh -c 'read -r line && echo "$line"'); do
+  case $order in
+    beat) echo ;;
+    pause) kill -STOP "$program" ;;
+    program\ [1-9]*)
+      program=${order#program }
+      program_birth=$(birth)
+      ;;
+  esac
+done
+clean_up

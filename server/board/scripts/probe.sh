@@ -1,0 +1,88 @@
+#!/bin/sh
+# Finds out, in one go, what a launch needs to know. Each answer is a line "cudap:NAME=VALUE", which
+# sets it apart from whatever the login shell prints.
+folder=$1 program=$2 local_size=$3 cwd=$4 debugger=$5 server=$6
+
+say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
+
+# usage: resolve PATH BASE
+resolve() {
+  case $1 in
+    '') printf '%s\n' "$2" ;;
+    /*) printf '%s\n' "$1" ;;
+    \~ | \~/*) printf '%s\n' "$HOME${1#?}" ;;
+    *) printf '%s\n' "$2/$1" ;;
+  esac
+}
+
+runnable() { [ -f "$1" ] && [ -x "$1" ]; }
+
+# Not `command -v`, which also answers for the shell's built-ins.
+on_path() (
+  IFS=:
+  set -f
+  for entry in $PATH; do
+    case $entry in /*) runnable "$entry/$1" && printf '%s\n' "$entry/$1" && return ;; esac
+  done
+  return 1
+)
+
+# A path as the user gave it, where a bare name may also be on PATH.
+locate() {
+  case $1 in
+    */*) ;;
+    *) [ ! -e "$folder/$1" ] && on_path "$1" && return ;;
+  esac
+  resolve "$1" "$folder"
+}
+
+# The toolkit is not on the PATH of a command that sshd starts.
+find_debugger() {
+  on_path cuda-gdb && return
+  newest=$(printf '%s\n' /usr/local/cuda-*/bin/cuda-gdb | sort -t- -k2,2rn | head -n 1)
+  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/cuda-gdb" /usr/local/cuda/bin/cuda-gdb "$newest"; do
+    runnable "$candidate" && printf '%s\n' "$candidate" && return
+  done
+  on_path gdb
+}
+
+# Only one from the same toolkit will do, so it must be beside the debugger.
+find_server() {
+  case ${debugger##*/} in cuda-gdb*) name=cuda-gdbserver ;; *) name=gdbserver ;; esac
+  for beside in "$debugger" "$(readlink -f "$debugger")"; do
+    runnable "${beside%/*}/$name" && printf '%s\n' "${beside%/*}/$name" && return
+  done
+}
+
+# usage: describe NAME PATH
+describe() {
+  say "$1" "$2"
+  if [ -d "$2" ]; then
+    say "$1.is" folder
+  elif runnable "$2"; then
+    say "$1.is" executable
+  elif [ -e "$2" ]; then
+    say "$1.is" file
+  fi
+}
+
+folder=$(resolve "$folder" "$HOME")
+say folder.error "$(mkdir -p -- "$folder" 2>&1)"
+describe folder "$folder"
+describe cwd "$(resolve "$cwd" "$folder")"
+
+if [ -z "$local_size" ]; then
+  program=$(locate "$program")
+else
+  program=$(resolve "$program" "$folder")
+  if runnable "$program" && [ "$(wc -c <"$program")" -eq "$local_size" ]; then
+    say program.sha256 "$(sha256sum <"$program" | cut -c1-64)"
+  fi
+fi
+describe program "$program"
+
+if [ -n "$debugger" ]; then debugger=$(locate "$debugger"); else debugger=$(find_debugger); fi
+if [ -n "$server" ]; then server=$(locate "$server"); else server=$(find_server); fi
+describe debugger "$debugger"
+describe server "$server"
+say complete yes

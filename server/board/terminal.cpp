@@ -1,0 +1,48 @@
+#include "server/board/terminal.hpp"
+
+#include "scripts/terminal.hpp"
+#include "server/board/script.hpp"
+#include "server/common/text.hpp"
+
+namespace cudap::board {
+
+Task<std::string> Terminal::open(transport::Machine& machine, std::string token) {
+  transport::Command command = scriptCommand(scripts::terminal, "terminal", {token});
+  command.terminal = true;
+  holder_ = co_await machine.start(command);
+  std::string device = co_await awaitAnswer(*holder_, "terminal");
+  open_ = true;
+  spawn(executor_, relay());
+  co_return device;
+}
+
+Task<> Terminal::relay() {
+  std::string text;
+  while (open_) {
+    std::string chunk;
+    try {
+      chunk = co_await holder_->read();
+    } catch (const transport::Error&) {
+      chunk.clear();  // The guard reports a lost link.
+    }
+    text += chunk;
+    const std::size_t whole = chunk.empty() ? text.size() : wholeCharactersIn(text);
+    delivering_ = true;
+    if (whole > 0) co_await sink_(text.substr(0, whole));
+    delivering_ = false;
+    text.erase(0, whole);
+    open_ = !chunk.empty();
+    changed_.notify();
+  }
+}
+
+Task<> Terminal::drain() {
+  // A process that escaped the guard could keep the terminal open, so the time spent waiting for
+  // the board is bounded. The time that a slow editor takes does not count.
+  constexpr std::chrono::milliseconds tick{100};
+  for (int ticksLeft = 50; open_ && ticksLeft > 0; ticksLeft -= delivering_ ? 0 : 1) {
+    co_await changed_.until([this] { return !open_; }, tick);
+  }
+}
+
+}  // namespace cudap::board

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "transport/machine.hpp"
+
+namespace cudap::board {
+
+/// The program's own terminal on the board. Its output never shares a stream with gdb's, and
+/// arrives line by line, because the C library does not hold back what goes to a terminal.
+class Terminal {
+ public:
+  /// Gets whole UTF-8 characters. The program is held up for as long as it takes.
+  using Sink = std::function<Task<>(std::string)>;
+
+  Terminal(Executor executor, Sink sink) : executor_(std::move(executor)), sink_(std::move(sink)) {}
+
+  /// Returns the device's path.
+  Task<std::string> open(transport::Machine& machine, std::string token);
+  /// Once the guard has cleaned up, waits until the last output is passed on.
+  Task<> drain();
+
+ private:
+  Task<> relay();
+
+  Executor executor_;
+  Sink sink_;
+  std::shared_ptr<transport::Process> holder_;
+  bool open_ = false;
+  bool delivering_ = false;
+  Signal changed_;
+};
+
+}  // namespace cudap::board

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <chrono>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+namespace cudap {
+
+/// The file behind `logFile`. Its name arrives only with the launch, so earlier lines are held.
+class Log {
+ public:
+  /// Only the first call counts. An empty path turns logging off. Throws Error.
+  void open(const std::string& path);
+  [[nodiscard]] bool enabled() const { return holding_ || file_.is_open(); }
+  /// `topic` is such as "dap>" for what cudap sends and "mi<" for what it receives.
+  void write(std::string_view topic, std::string_view text);
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::ofstream file_;
+  bool holding_ = true;
+  std::string held_;
+};
+
+}  // namespace cudap

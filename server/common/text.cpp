@@ -1,0 +1,33 @@
+#include "server/common/text.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace cudap {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::vector<std::string_view> linesOf(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(lines.back().size() + 1, text.size()));
+  }
+  return lines;
+}
+
+std::size_t wholeCharactersIn(std::string_view text) {
+  for (std::size_t tail = 1; tail <= std::min<std::size_t>(3, text.size()); ++tail) {
+    // The leading ones of a character's first byte give its length; one alone continues it.
+    const auto ones = static_cast<std::size_t>(
+        std::countl_one(static_cast<unsigned char>(text[text.size() - tail])));
+    if (ones != 1) return ones > tail && ones <= 4 ? text.size() - tail : text.size();
+  }
+  return text.size();
+}
+
+}  // namespace cudap

@@ -1,0 +1,91 @@
+#include "server/config/attributes.hpp"
+
+#include <array>
+
+namespace cudap::config {
+namespace {
+
+constexpr const char* board = "The board";
+constexpr const char* program = "The program";
+constexpr const char* debugger = "The debugger";
+
+constexpr auto table = std::to_array<Attribute>({
+    {"board", board, "string",
+     "`[user@]host[:port]`, or an alias from your SSH configuration. Absent: this machine.",
+     [](const Value& value, Launch& launch) { launch.board = value.boardAddress(); }},
+    {"sshConfig", board, "local path", "An SSH configuration file, as with `ssh -F`.",
+     [](const Value& value, Launch& launch) {
+       launch.sshConfig = value.localFile("Name an SSH configuration file, or leave it out.");
+     }},
+    {"identityFile", board, "local path", "A private key to offer first, as with `ssh -i`.",
+     [](const Value& value, Launch& launch) {
+       launch.identityFile = value.localFile("Name a private key, or leave it out.");
+     }},
+    {"boardDir", board, "board path",
+     "The project's folder on the board, where the program goes and relative board paths start. "
+     "It is made if it is missing, and starts in the home folder if it is relative. Default: a "
+     "folder under `~/.cache/cudap`; with no `board`, the "
+     "folder of `program`.",
+     [](const Value& value, Launch& launch) { launch.boardDir = value.boardPath(); }},
+    {"prompts", board, "boolean",
+     "Set by an editor plug-in that answers `cudap/prompt` events, such as the question about an "
+     "unknown host key. Default: `false`.",
+     [](const Value& value, Launch& launch) { launch.prompts = value.boolean(); }},
+
+    {"program", program, "local path",
+     "The executable, built for the board. It is uploaded when it differs from the board's copy.",
+     [](const Value& value, Launch& launch) {
+       launch.program = value.localFile(
+           "Build the program first or correct the path; for one that is already on the board, "
+           "use \"boardProgram\".");
+     }},
+    {"boardProgram", program, "board path",
+     "Alone: debug a program that is already on the board; a bare name that is not in `boardDir` "
+     "is looked up on `PATH`. With `program`: where to upload it.",
+     [](const Value& value, Launch& launch) { launch.boardProgram = value.boardPath(); }},
+    {"args", program, "array or string",
+     "Its arguments. A string is split at blanks and quotes as a shell would. Nothing is expanded "
+     "or redirected.",
+     [](const Value& value, Launch& launch) { launch.args = value.arguments(); }},
+    {"env", program, "object",
+     "Environment variables for the program, not for the debugger. `null` unsets one.",
+     [](const Value& value, Launch& launch) { launch.env = value.environment(); }},
+    {"cwd", program, "board path", "Its working folder. Default: `boardDir`.",
+     [](const Value& value, Launch& launch) { launch.cwd = value.boardPath(); }},
+    {"stopAtEntry", program, "boolean", "Stop at `main`. Default: `false`.",
+     [](const Value& value, Launch& launch) { launch.stopAtEntry = value.boolean(); }},
+    {"stopSignal", program, "string",
+     "What the program gets when debugging ends for any reason, 2 s before it is killed: `SIGINT` "
+     "(default), `SIGTERM`, `SIGHUP`, `SIGQUIT`, `SIGUSR1` or `SIGUSR2`. `SIGKILL` ends it at "
+     "once.",
+     [](const Value& value, Launch& launch) { launch.stopSignal = value.signalName(); }},
+
+    {"debuggerPath", debugger, "board path",
+     "Default: `cuda-gdb` on `PATH`, in `$CUDA_HOME/bin`, in `/usr/local/cuda/bin` or in the "
+     "newest `/usr/local/cuda-*/bin`; failing that, plain `gdb`, for host code only.",
+     [](const Value& value, Launch& launch) { launch.debuggerPath = value.boardPath(); }},
+    {"serverPath", debugger, "board path",
+     "Default: the `cuda-gdbserver` or `gdbserver` beside the debugger. If there is none, the "
+     "debugger runs the program itself.",
+     [](const Value& value, Launch& launch) { launch.serverPath = value.boardPath(); }},
+    {"sourceMap", debugger, "object",
+     "`{ \"folder at build time\": \"local folder\" }`, for a program that was built elsewhere.",
+     [](const Value& value, Launch& launch) { launch.sourceMap = value.sourceMap(); }},
+    {"autoResume", debugger, "boolean",
+     "Finish a step that the debugger lost inside a library. Default: `true`.",
+     [](const Value& value, Launch& launch) { launch.autoResume = value.boolean(); }},
+    {"initCommands", debugger, "array or string",
+     "GDB commands, run as one script before the program is loaded. An error fails the launch. "
+     "`.gdbinit` files are not read.",
+     [](const Value& value, Launch& launch) { launch.initCommands = value.lines(); }},
+    {"logFile", debugger, "local path",
+     "Writes DAP, MI and SSH activity there, with times. The values of `env` and the answers to "
+     "prompts are left out.",
+     [](const Value& value, Launch& launch) { launch.logFile = value.localPath(); }},
+});
+
+}  // namespace
+
+std::span<const Attribute> attributes() { return table; }
+
+}  // namespace cudap::config

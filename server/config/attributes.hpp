@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "server/config/launch.hpp"
+#include "server/config/values.hpp"
+
+namespace cudap::config {
+
+struct Attribute {
+  const char* name;
+  /// The heading under which the reference page lists it.
+  const char* group;
+  const char* type;
+  /// Markdown.
+  const char* description;
+  void (*read)(const Value& value, Launch& launch);
+};
+
+/// The one table from which parsing, checks and the reference page come. A name in it is a promise:
+/// it keeps working in every later release.
+std::span<const Attribute> attributes();
+
+}  // namespace cudap::config

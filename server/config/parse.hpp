@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "server/config/launch.hpp"
+
+namespace cudap::config {
+
+/// Throws an Error that names the attribute at fault.
+Launch parseLaunch(const nlohmann::json& configuration);
+
+/// One sentence for each attribute that cudap does not know, with the nearest name that it does.
+std::vector<std::string> unknownAttributeWarnings(const nlohmann::json& configuration);
+
+}  // namespace cudap::config

@@ -1,0 +1,36 @@
+#include "server/config/shell_words.hpp"
+
+#include "server/common/text.hpp"
+
+namespace cudap::config {
+
+std::optional<std::vector<std::string>> splitShellWords(std::string_view line) {
+  std::vector<std::string> words;
+  bool inWord = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (quote == 0 && contains(" \t\r\n", line.substr(i, 1))) {
+      inWord = false;
+      continue;
+    }
+    if (!inWord) words.emplace_back();
+    inWord = true;
+
+    const bool escapes =
+        c == '\\' && i + 1 < line.size() &&
+        (quote == 0 || (quote == '"' && contains("\"\\$`", line.substr(i + 1, 1))));
+    if (escapes) {
+      words.back() += line[++i];
+    } else if (quote == 0 && (c == '\'' || c == '"')) {
+      quote = c;
+    } else if (c == quote) {
+      quote = 0;
+    } else {
+      words.back() += c;
+    }
+  }
+  return quote == 0 ? std::optional(words) : std::nullopt;
+}
+
+}  // namespace cudap::config

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cudap::config {
+
+/// Splits at blanks and removes quotes and backslashes as sh does, but expands nothing. Gives
+/// nothing if a quote is left open.
+std::optional<std::vector<std::string>> splitShellWords(std::string_view line);
+
+}  // namespace cudap::config

@@ -1,0 +1,45 @@
+#include "server/config/source_map.hpp"
+
+#include <filesystem>
+
+namespace cudap::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// With a final slash, so that it matches whole names only; "." becomes empty.
+std::string asPrefix(const std::string& folder) {
+  const std::string prefix = (fs::path(folder) / "").lexically_normal();
+  return prefix == "." ? "" : prefix;
+}
+
+}  // namespace
+
+void SourceMap::add(const std::string& built, const std::string& local) {
+  pairs_.push_back({asPrefix(built), asPrefix(local)});
+}
+
+std::string SourceMap::toLocal(const std::string& built) const {
+  return translate(built, &Pair::built, &Pair::local);
+}
+
+std::string SourceMap::toBuilt(const std::string& local) const {
+  return translate(local, &Pair::local, &Pair::built);
+}
+
+std::string SourceMap::translate(const std::string& path, std::string Pair::*from,
+                                 std::string Pair::*to) const {
+  if (path.empty()) return path;
+  std::string result = fs::path(path).lexically_normal().string() + '/';
+  const Pair* best = nullptr;
+  for (const Pair& pair : pairs_) {
+    const std::string& prefix = pair.*from;
+    const bool matches = prefix.empty() ? !result.starts_with('/') : result.starts_with(prefix);
+    if (matches && (best == nullptr || prefix.size() > (best->*from).size())) best = &pair;
+  }
+  if (best != nullptr) result.replace(0, (best->*from).size(), best->*to);
+  if (!result.empty()) result.pop_back();
+  return result;
+}
+
+}  // namespace cudap::config

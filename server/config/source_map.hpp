@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cudap::config {
+
+/// Translates between a source file's path at build time and its path on this machine. The longest
+/// matching folder wins, and a path that matches none stays as it is, but for `..` and the like.
+class SourceMap {
+ public:
+  void add(const std::string& built, const std::string& local);
+  [[nodiscard]] std::string toLocal(const std::string& built) const;
+  [[nodiscard]] std::string toBuilt(const std::string& local) const;
+
+ private:
+  struct Pair {
+    std::string built;
+    std::string local;
+  };
+  [[nodiscard]] std::string translate(const std::string& path, std::string Pair::*from,
+                                      std::string Pair::*to) const;
+
+  std::vector<Pair> pairs_;
+};
+
+}  // namespace cudap::config

@@ -1,0 +1,187 @@
+#include "server/config/values.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <filesystem>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "server/common/error.hpp"
+#include "server/common/text.hpp"
+#include "server/config/shell_words.hpp"
+
+namespace cudap::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isShellName(const std::string& name) {
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+         std::ranges::all_of(name, allowed);
+}
+
+bool isHostOrUser(std::string_view name) {
+  return !name.empty() && !name.starts_with('-') && std::ranges::none_of(name, [](unsigned char c) {
+    return c <= ' ' || contains("'\"`$\\;&<>|(){}[]/", std::string(1, static_cast<char>(c)));
+  });
+}
+
+std::optional<BoardAddress> parseAddress(std::string_view text) {
+  BoardAddress address;
+  if (text.starts_with("ssh://")) text.remove_prefix(std::string_view("ssh://").size());
+  if (const std::size_t at = text.rfind('@'); at != std::string_view::npos) {
+    address.user = text.substr(0, at);
+    if (!isHostOrUser(address.user) || contains(address.user, ":")) return std::nullopt;
+    text.remove_prefix(at + 1);
+  }
+  // Several colons are an IPv6 address, which takes a port only behind brackets.
+  if (contains(text, "]:") || std::ranges::count(text, ':') == 1) {
+    const std::string_view digits = text.substr(text.rfind(':') + 1);
+    int port = 0;
+    const char* end = digits.data() + digits.size();
+    if (std::from_chars(digits.data(), end, port).ptr != end || port < 1 || port > 65535) {
+      return std::nullopt;
+    }
+    address.port = port;
+    text.remove_suffix(digits.size() + 1);
+  }
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  address.host = text;
+  return isHostOrUser(text) ? std::optional(address) : std::nullopt;
+}
+
+}  // namespace
+
+bool Value::boolean() const {
+  // An editor's input variables can only give strings.
+  if (json_ == "true" || json_ == "false") return json_ == "true";
+  if (!json_.is_boolean()) refuseType("true or false");
+  return json_.get<bool>();
+}
+
+std::string Value::string() const {
+  if (!json_.is_string()) refuseType("a string");
+  auto text = json_.get<std::string>();
+  if (text.find('\0') != std::string::npos) refuse("holds a NUL character", "Remove it.");
+  return text;
+}
+
+std::string Value::word() const {
+  return json_.is_number() || json_.is_boolean() ? json_.dump() : string();
+}
+
+std::vector<std::string> Value::words() const {
+  if (!json_.is_array() && !json_.empty()) refuseType("an array of strings, or one string");
+  std::vector<std::string> result;
+  for (const nlohmann::json& element : json_) {
+    result.push_back(Value(element, fmt::format("{}[{}]", name_, result.size())).word());
+  }
+  return result;
+}
+
+std::string Value::boardPath() const {
+  std::string path = string();
+  if (path.find_first_of("\r\n") != std::string::npos) refuse("holds a line break", "Remove it.");
+  if (contains(path, "${")) {
+    refuse(fmt::format("holds a variable that the editor did not expand: {}", path),
+           "Use one that it knows, or write the path out.");
+  }
+  return path;
+}
+
+std::string Value::localPath() const {
+  std::string path = boardPath();
+  if (path.empty()) return path;
+  const char* home = std::getenv("HOME");
+  if (home != nullptr && (path == "~" || path.starts_with("~/"))) path.replace(0, 1, home);
+  return fs::absolute(path);
+}
+
+std::string Value::localFile(const std::string& fix) const {
+  std::string path = localPath();
+  if (path.empty()) return path;
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) refuse(fmt::format("names {}: {}", path, error.message()), fix);
+  if (fs::is_directory(status)) refuse(fmt::format("names {}, which is a folder", path), fix);
+  return path;
+}
+
+BoardAddress Value::boardAddress() const {
+  const std::optional<BoardAddress> address = parseAddress(trimmed(string()));
+  // The value is not repeated: people do write user:password@host.
+  if (!address) {
+    refuse("is not [user@]host[:port] or an SSH alias",
+           "Write it like \"nvidia@orin.local\", or leave it out to debug on this machine.");
+  }
+  return *address;
+}
+
+std::string Value::signalName() const {
+  constexpr std::array known = {"INT", "TERM", "HUP", "QUIT", "USR1", "USR2", "KILL"};
+  std::string name = string();
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  if (name.starts_with("SIG")) name.erase(0, 3);
+  if (std::ranges::find(known, name) == known.end()) {
+    refuse(fmt::format("is \"{}\"", string()),
+           "Use SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 or SIGKILL.");
+  }
+  return name;
+}
+
+std::vector<std::string> Value::arguments() const {
+  if (!json_.is_string()) return words();
+  std::optional<std::vector<std::string>> split = splitShellWords(string());
+  if (!split) refuse("has a quote that is not closed", "Close it, or write an array of strings.");
+  return std::move(*split);
+}
+
+std::vector<std::string> Value::lines() const {
+  return json_.is_string() ? std::vector{string()} : words();
+}
+
+std::map<std::string, std::optional<std::string>> Value::environment() const {
+  requireObject();
+  std::map<std::string, std::optional<std::string>> variables;
+  for (const auto& [name, value] : json_.items()) {
+    if (!isShellName(name)) {
+      refuse(fmt::format("has the name \"{}\", which a shell cannot set", name),
+             "Use letters, digits and _, and no digit first.");
+    }
+    variables[name] =
+        value.is_null() ? std::nullopt : std::optional(Value(value, name_ + "." + name).word());
+  }
+  return variables;
+}
+
+SourceMap Value::sourceMap() const {
+  requireObject();
+  SourceMap map;
+  for (const auto& [built, local] : json_.items()) {
+    const Value value(local, name_ + "." + built);
+    if (value.string().empty()) value.refuse("is empty", "Name the folder on this machine.");
+    map.add(Value(built, name_).boardPath(), value.localPath());
+  }
+  return map;
+}
+
+void Value::requireObject() const {
+  if (!json_.is_object() && !json_.empty()) refuseType(R"(an object, as in { "name": "value" })");
+}
+
+void Value::refuseType(const std::string& expected) const {
+  const char* article = json_.is_structured() ? "an " : "a ";
+  refuse(fmt::format("must be {}, but it is {}{}", expected, json_.is_null() ? "" : article,
+                     json_.type_name()),
+         "Correct it in the launch configuration.");
+}
+
+void Value::refuse(const std::string& cause, const std::string& fix) const {
+  throw Error(Error::Kind::Configuration, fmt::format("\"{}\" {}.", name_, cause), fix);
+}
+
+}  // namespace cudap::config

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "server/config/launch.hpp"
+
+namespace cudap::config {
+
+/// One attribute's value, read as one of the kinds that attributes have. Each reader throws an
+/// Error that names the attribute.
+class Value {
+ public:
+  Value(const nlohmann::json& json, std::string name) : json_(json), name_(std::move(name)) {}
+
+  [[nodiscard]] bool boolean() const;
+  [[nodiscard]] std::string boardPath() const;
+  [[nodiscard]] std::string localPath() const;
+  /// A local path to a file that must exist.
+  [[nodiscard]] std::string localFile(const std::string& fix) const;
+  [[nodiscard]] BoardAddress boardAddress() const;
+  [[nodiscard]] std::string signalName() const;
+  /// An array, or one string that is split as a shell would, but with nothing expanded.
+  [[nodiscard]] std::vector<std::string> arguments() const;
+  /// An array, or one string.
+  [[nodiscard]] std::vector<std::string> lines() const;
+  [[nodiscard]] std::map<std::string, std::optional<std::string>> environment() const;
+  [[nodiscard]] SourceMap sourceMap() const;
+
+ private:
+  [[nodiscard]] std::string string() const;
+  /// A string, or a number or truth value that was typed without quotes.
+  [[nodiscard]] std::string word() const;
+  [[nodiscard]] std::vector<std::string> words() const;
+  /// Lua sends an empty object as an empty array.
+  void requireObject() const;
+  [[noreturn]] void refuseType(const std::string& expected) const;
+  [[noreturn]] void refuse(const std::string& cause, const std::string& fix) const;
+
+  const nlohmann::json& json_;
+  std::string name_;
+};
+
+}  // namespace cudap::config

@@ -1,0 +1,128 @@
+#include "server/debugger/gdb.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "mi/parser.hpp"
+#include "server/common/text.hpp"
+
+namespace cudap::debugger {
+
+using Kind = mi::Record::Kind;
+
+Task<> Reply::arrival() const { return await(state_, std::nullopt); }
+
+Task<> Reply::success(Error::Kind kind) const { return await(state_, kind); }
+
+Task<> Reply::await(std::shared_ptr<State> state, std::optional<Error::Kind> refusalKind) {
+  while (!state->arrived && !state->lost) co_await state->changed.wait();
+  if (state->lost) std::rethrow_exception(state->lost);
+  if (refusalKind && !state->ok) throw Error(*refusalKind, state->results["msg"].text);
+}
+
+Gdb::Gdb(Executor executor, Log& log, Hooks hooks)
+    : executor_(std::move(executor)), log_(log), hooks_(std::move(hooks)) {}
+
+void Gdb::attach(std::shared_ptr<transport::Process> process) {
+  process_ = std::move(process);
+  spawn(executor_, write());
+  spawn(executor_, read());
+}
+
+Reply Gdb::send(const mi::Command& command) {
+  Reply reply;
+  reply.state_->lost = closed_;
+  if (closed()) return reply;
+  reply.state_->token = ++lastToken_;
+  waiting_.push_back(reply.state_);
+  unsent_ += fmt::format("{}{}\n", lastToken_, command.text());
+  queued_.notify();
+  return reply;
+}
+
+void Gdb::close(const Error& reason) {
+  if (closed()) return;
+  closed_ = std::make_exception_ptr(reason);
+  for (const auto& state : std::exchange(waiting_, {})) {
+    state->lost = closed_;
+    state->changed.notify();
+  }
+  queued_.notify();
+}
+
+Task<> Gdb::write() {
+  try {
+    for (;;) {
+      co_await queued_.until([this] { return !unsent_.empty() || closed(); });
+      if (closed()) co_return;
+      std::string batch = std::exchange(unsent_, {});
+      log_.write("mi>", batch);
+      co_await process_->write(std::move(batch));
+    }
+  } catch (const transport::Error&) {
+    co_return;  // read() meets the same error and reports it.
+  }
+}
+
+Task<> Gdb::read() {
+  std::string cause;
+  try {
+    mi::Parser parser;
+    for (;;) {
+      const std::string chunk = co_await process_->read();
+      if (chunk.empty()) break;
+      log_.write("mi<", chunk);
+      for (mi::Record& record : parser.feed(chunk)) {
+        if (!closed()) handle(std::move(record));
+      }
+    }
+    cause = fmt::format(
+        "The debugger ended unexpectedly{}{}. Check that it starts by itself and that the board is "
+        "not out of memory; \"logFile\" records what led to this.",
+        lastWords_.empty() ? "" : ": ", trimmed(lastWords_));
+  } catch (const transport::Error& error) {
+    cause = error.what();
+  }
+  if (!closed()) hooks_.lost(cause);
+}
+
+void Gdb::handle(mi::Record record) {
+  Reply::State* current = waiting_.empty() || programRunning_ ? nullptr : waiting_.front().get();
+  switch (record.kind) {
+    case Kind::Console:
+      if (current != nullptr) current->console += record.text;
+      return;
+    case Kind::Log:
+      if (current != nullptr) current->warnings += record.text;
+      return;
+    case Kind::Foreign:
+      lastWords_ += record.text + '\n';
+      lastWords_.erase(0, lastWords_.size() - std::min<std::size_t>(lastWords_.size(), 1000));
+      return;
+    case Kind::Exec:
+      if (record.text == "stopped") programRunning_ = false;
+      break;
+    case Kind::Result:
+      programRunning_ = record.text == "running";
+      lastWords_.clear();
+      if (!waiting_.empty() && record.token == waiting_.front()->token) {
+        Reply::State& state = *waiting_.front();
+        state.arrived = true;
+        state.ok = record.text != "error";
+        state.results = std::move(record.results);
+        state.changed.notify();
+        waiting_.pop_front();
+        return;
+      }
+      break;
+    case Kind::Notify:
+      break;
+    case Kind::Status:
+    case Kind::Target:
+      return;
+  }
+  hooks_.event(record);
+}
+
+}  // namespace cudap::debugger

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "mi/command.hpp"
+#include "mi/record.hpp"
+#include "server/common/error.hpp"
+#include "server/common/log.hpp"
+#include "transport/machine.hpp"
+
+namespace cudap::debugger {
+
+/// gdb's answer to one command, which may still be on its way. gdb answers in order, so once one
+/// reply is in, all earlier ones are.
+class Reply {
+ public:
+  /// Throws only if gdb is gone.
+  [[nodiscard]] Task<> arrival() const;
+  /// Also throws gdb's refusal, as an Error of that kind.
+  [[nodiscard]] Task<> success(Error::Kind kind = Error::Kind::Debugger) const;
+
+  [[nodiscard]] bool ok() const { return state_->ok; }
+  [[nodiscard]] const mi::Value& results() const { return state_->results; }
+  [[nodiscard]] const std::string& error() const { return results()["msg"].text; }
+  /// What the command printed, and what it warned of.
+  [[nodiscard]] const std::string& console() const { return state_->console; }
+  [[nodiscard]] const std::string& warnings() const { return state_->warnings; }
+
+ private:
+  friend class Gdb;
+  struct State {
+    std::uint64_t token = 0;
+    bool arrived = false;
+    bool ok = false;
+    mi::Value results;
+    std::string console;
+    std::string warnings;
+    std::exception_ptr lost;
+    Signal changed;
+  };
+  static Task<> await(std::shared_ptr<State> state, std::optional<Error::Kind> refusalKind);
+
+  std::shared_ptr<State> state_ = std::make_shared<State>();
+};
+
+/// The command queue. All that is sent in one turn of the event loop leaves in one write, and so
+/// costs one round trip.
+class Gdb {
+ public:
+  struct Hooks {
+    /// Gets stops, notifications, and a result that no command waits for.
+    std::function<void(const mi::Record&)> event;
+    std::function<void(const std::string&)> lost;
+  };
+
+  Gdb(Executor executor, Log& log, Hooks hooks);
+
+  void attach(std::shared_ptr<transport::Process> process);
+  Reply send(const mi::Command& command);
+
+  /// Fails every reply, now and later, with this reason. The process is left to the guard.
+  void close(const Error& reason);
+  [[nodiscard]] bool closed() const { return closed_ != nullptr; }
+
+ private:
+  Task<> write();
+  Task<> read();
+  void handle(mi::Record record);
+
+  Executor executor_;
+  Log& log_;
+  Hooks hooks_;
+  std::shared_ptr<transport::Process> process_;
+  std::uint64_t lastToken_ = 0;
+  std::string unsent_;
+  Signal queued_;
+  std::deque<std::shared_ptr<Reply::State>> waiting_;
+  /// While the program runs, what gdb prints is not about the command that waits behind it.
+  bool programRunning_ = false;
+  /// What gdb printed outside MI since its last answer. If it dies, this says why.
+  std::string lastWords_;
+  std::exception_ptr closed_;
+};
+
+}  // namespace cudap::debugger

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "server/common/error.hpp"
+
+namespace cudap::debugger {
+
+/// Numbers for things that live until the next stop. Numbers are not reused, so a stale one never
+/// names something new.
+template <class Item>
+class Handles {
+ public:
+  int add(Item item) {
+    items_.push_back(std::move(item));
+    return first_ + static_cast<int>(items_.size()) - 1;
+  }
+
+  [[nodiscard]] Item at(int handle) const {
+    if (handle < first_ || handle - first_ >= static_cast<int>(items_.size())) throw Error::stale();
+    return items_[static_cast<std::size_t>(handle - first_)];
+  }
+
+  void clear() {
+    first_ += static_cast<int>(items_.size());
+    items_.clear();
+  }
+
+ private:
+  int first_ = 1;
+  std::vector<Item> items_;
+};
+
+}  // namespace cudap::debugger

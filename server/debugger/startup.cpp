@@ -1,0 +1,73 @@
+#include "server/debugger/startup.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "server/common/text.hpp"
+
+namespace cudap::debugger {
+namespace {
+
+using mi::Command;
+
+/// Their replies are not looked at: a gdb that lacks one of these also lacks the need for it.
+constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
+    {"mi-async", "off"},  // so that questions can be queued behind a step
+    {"confirm", "off"},
+    {"height", "0"},
+    {"width", "0"},
+    {"breakpoint pending", "on"},
+    {"debuginfod enabled", "off"},
+    {"sysroot", "/"},  // gdb is on the board, so it need not read libraries through the server
+    {"remotetimeout", "60"},
+    {"unwindonsignal", "on"},
+    {"print frame-arguments", "none"},
+    {"print null-stop", "on"},
+});
+
+void require(const Reply& reply, const std::string& what, const char* fix) {
+  if (reply.ok()) return;
+  throw Error(Error::Kind::Debugger, fmt::format("{}: {}\n{}", what, trimmed(reply.error()), fix));
+}
+
+}  // namespace
+
+Task<> setUp(Gdb& gdb, Observer& observer, Target target) {
+  for (const auto& [name, value] : settings) gdb.send(Command::set(name, value));
+  gdb.send(Command::console("handle SIGSTOP stop print nopass"));
+  const Reply cuda = gdb.send(Command("-info-gdb-mi-command", "cuda-info-devices"));
+
+  // As a script, because a command such as `define` would take the MI behind it for its body.
+  std::optional<Reply> init;
+  if (!target.initScript.empty()) init = gdb.send(Command::console("source " + target.initScript));
+  const Reply loaded = gdb.send(Command::loadProgram(target.program));
+
+  Command connect = Command::set("exec-wrapper", target.wrapper);
+  if (!target.serverCommand.empty()) {
+    // The server wants a program's name, but the wrapper decides what runs.
+    gdb.send(Command::set("remote exec-file", "/bin/sh"));
+    connect = Command::console("target extended-remote | " + target.serverCommand);
+  }
+  const Reply connected = gdb.send(connect);
+  co_await connected.arrival();
+
+  if (init) {
+    if (!init->console().empty()) observer.notice(std::string(trimmed(init->console())));
+    require(*init, "\"initCommands\" failed", "Correct or remove that command.");
+  }
+  require(loaded, "The debugger cannot load the program",
+          "It must be an executable built for the board's CPU, not a script.");
+  require(connected,
+          fmt::format("The debugger cannot start its server ({})", trimmed(connected.warnings())),
+          "Both must come from the same toolkit: check \"debuggerPath\" and \"serverPath\".");
+
+  if (cuda.results()["command"]["exists"].text != "true") {
+    observer.notice("This is plain gdb, not cuda-gdb, so only host code can be debugged.");
+  }
+  if (contains(loaded.console(), "o debugging symbols found")) {
+    observer.notice("The program has no debug information. Build it with -g.");
+  }
+}
+
+}  // namespace cudap::debugger

@@ -1,0 +1,121 @@
+#include "server/requests/adapter.hpp"
+
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "dap/framing.hpp"
+#include "server/common/text.hpp"
+#include "server/requests/events.hpp"
+#include "server/requests/handlers.hpp"
+
+namespace cudap::requests {
+namespace {
+
+/// How long an editor that has hung up may take to read what is left for it.
+constexpr std::chrono::seconds farewellLimit{10};
+
+/// Blanks what may be a secret: answers to prompts, the environment, anything called a password.
+void redact(dap::Json& value, bool secret) {
+  if (secret && value.is_primitive()) value = "(hidden)";
+  if (value.is_primitive()) return;
+  for (const auto& item : value.items()) {
+    const std::string& key = item.key();
+    redact(item.value(), secret || key == "answer" || key.starts_with("env") ||
+                             contains(key, "assword") || contains(key, "assphrase"));
+  }
+}
+
+std::string describeForLog(dap::Incoming message) {
+  if (!message.problem.empty()) return message.problem;
+  redact(message.arguments, false);
+  return fmt::format("{} {} {}", message.request->seq, message.request->command,
+                     message.arguments.dump());
+}
+
+class Adapter {
+ public:
+  explicit Adapter(transport::EventLoop& loop)
+      : executor_(loop.executor()),
+        input_(loop.standardInput()),
+        editor_(executor_, log_, loop.standardOutput()),
+        dispatcher_(executor_, editor_),
+        events_(editor_),
+        prompts_(editor_, dispatcher_),
+        session_(executor_, log_, events_),
+        lifecycle_{editor_, dispatcher_, log_, session_, events_, prompts_, [this] { hangUp(); }},
+        debugging_{session_.debugger(), editor_} {
+    addLifecycleHandlers(dispatcher_, lifecycle_);
+    addBreakpointHandlers(dispatcher_, debugging_);
+    addRunningHandlers(dispatcher_, session_.debugger());
+    addInspectionHandlers(dispatcher_, debugging_);
+    loop.onTermination([this] { hangUp(); });
+  }
+
+  Task<> run() {
+    try {
+      co_await readRequests();
+    } catch (const dap::FramingError& error) {
+      events_.failed(error.what());
+      fmt::print(stderr, "cudap: {}\n", error.what());
+      status_ = EXIT_FAILURE;
+    }
+    hangUp();
+    co_await yield();  // The last requests start before the end does.
+    co_await session_.end();
+    co_await dispatcher_.settled();
+    co_await editor_.flush();
+    farewell_.reset();
+  }
+
+  [[nodiscard]] int status() const { return status_; }
+
+ private:
+  Task<> readRequests() {
+    dap::Framer framer;
+    for (;;) {
+      const std::string chunk = co_await input_->read();
+      if (chunk.empty()) co_return;
+      framer.feed(chunk);
+      while (const std::optional<std::string> body = framer.next()) {
+        dap::Incoming message = dap::decodeMessage(*body);
+        if (log_.enabled()) log_.write("dap<", describeForLog(message));
+        dispatcher_.dispatch(std::move(message));
+      }
+    }
+  }
+
+  void hangUp() {
+    input_->close();
+    prompts_.close();
+    if (!farewell_) farewell_.emplace(executor_, farewellLimit, [this] { editor_.close(); });
+  }
+
+  Executor executor_;
+  Log log_;
+  std::unique_ptr<transport::Pipe> input_;
+  Editor editor_;
+  Dispatcher dispatcher_;
+  Events events_;
+  Prompts prompts_;
+  session::Session session_;
+  Lifecycle lifecycle_;
+  Debugging debugging_;
+  std::optional<Alarm> farewell_;
+  int status_ = EXIT_SUCCESS;
+};
+
+}  // namespace
+
+int serve(transport::EventLoop& loop) {
+  Adapter adapter(loop);
+  // Only a name lookup, which cannot be cancelled, should ever be left. It is not worth waiting
+  // for.
+  if (!loop.run(adapter.run())) {
+    fmt::print(stderr, "cudap: ended with work still pending\n");
+    std::_Exit(adapter.status());
+  }
+  return adapter.status();
+}
+
+}  // namespace cudap::requests

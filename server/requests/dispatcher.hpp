@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "dap/field.hpp"
+#include "server/requests/editor.hpp"
+
+namespace cudap::requests {
+
+/// Gives each request to its handler, and is alone in responding: exactly once, whatever happens.
+///
+/// Handlers run side by side, so a slow one never holds up `pause` or `disconnect`. A response is
+/// queued in the same turn in which its handler ends, ahead of any event that the handler set off.
+class Dispatcher {
+ public:
+  template <class Request>
+  using Response = Task<typename Request::Body>;
+
+  Dispatcher(Executor executor, Editor& editor) : executor_(std::move(executor)), editor_(editor) {}
+
+  /// `owner` is the one part of the server that the handler needs. `capabilities` are the names
+  /// that the handler makes true.
+  template <class Owner, class Request>
+  void on(Owner& owner, Response<Request> (*handler)(Owner&, Request),
+          const std::vector<std::string>& capabilities = {}) {
+    handlers_[Request::command] = [&owner, handler](const dap::Json& arguments) {
+      return asJson(handler(owner, Request(dap::Field(arguments, "arguments"))));
+    };
+    capabilities_.insert(capabilities_.end(), capabilities.begin(), capabilities.end());
+  }
+
+  [[nodiscard]] const std::vector<std::string>& capabilities() const { return capabilities_; }
+
+  void dispatch(dap::Incoming message);
+  /// Waits until every request has its response.
+  Task<> settled();
+
+ private:
+  template <class Body>
+  static Task<dap::Json> asJson(Task<Body> handling) {
+    const Body body = co_await std::move(handling);
+    co_return dap::Json(body);
+  }
+
+  Task<> serve(dap::Incoming message);
+
+  Executor executor_;
+  Editor& editor_;
+  std::map<std::string, std::function<Task<dap::Json>(const dap::Json&)>> handlers_;
+  std::vector<std::string> capabilities_;
+  int unanswered_ = 0;
+  Signal answered_;
+};
+
+}  // namespace cudap::requests

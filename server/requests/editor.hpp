@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "dap/envelope.hpp"
+#include "server/common/log.hpp"
+#include "transport/async.hpp"
+#include "transport/pipe.hpp"
+
+namespace cudap::requests {
+
+/// The stream of messages to the editor. Sending never waits, so order is the order of the calls.
+class Editor {
+ public:
+  Editor(const Executor& executor, Log& log, std::unique_ptr<transport::Pipe> output);
+
+  template <class Event>
+  void send(const Event& event) {
+    enqueue(encoder_.event(Event::event, event));
+  }
+  void respond(const dap::RequestId& request, dap::Json body);
+  void refuse(const dap::RequestId& request, const dap::Failure& failure);
+
+  /// Waits until little is queued. Whatever can send without limit calls it, which bounds memory
+  /// and the time that a response waits behind it.
+  Task<> ready();
+  /// Waits until all is written, then closes.
+  Task<> flush();
+  /// Drops what is queued and all that is sent later.
+  void close();
+
+  /// DAP lets the editor count lines and columns from 0.
+  struct Origins {
+    int line = 1;
+    int column = 1;
+  };
+  Origins origins;
+  [[nodiscard]] int lineToEditor(int line) const { return line - 1 + origins.line; }
+
+ private:
+  void enqueue(const std::string& message);
+  Task<> write();
+
+  Log& log_;
+  std::unique_ptr<transport::Pipe> output_;
+  dap::Encoder encoder_;
+  std::string queued_;
+  bool writing_ = false;
+  bool closed_ = false;
+  Signal changed_;
+};
+
+}  // namespace cudap::requests

@@ -1,0 +1,41 @@
+#include "server/requests/prompts.hpp"
+
+#include "dap/events.hpp"
+#include "dap/requests.hpp"
+#include "server/common/error.hpp"
+
+namespace cudap::requests {
+namespace {
+
+Task<dap::Empty> takeAnswer(Prompts& prompts, dap::Answer request) {
+  prompts.answer(request.id, std::move(request.answer));
+  co_return dap::Empty();
+}
+
+}  // namespace
+
+Prompts::Prompts(Editor& editor, Dispatcher& dispatcher) : editor_(editor) {
+  dispatcher.on(*this, takeAnswer);
+}
+
+Task<std::optional<std::string>> Prompts::ask(transport::Question question) {
+  const int id = ++lastId_;
+  const Pending& pending = pending_[id];
+  editor_.send(dap::Prompt{id, question.kind, question.text});
+  co_await changed_.until([&] { return pending.answered || closed_; });
+  if (closed_) throw Error::cancelled();
+  co_return std::move(pending_.extract(id).mapped().text);
+}
+
+void Prompts::answer(int id, std::optional<std::string> text) {
+  if (!pending_.contains(id)) throw Error(Error::Kind::BadRequest, "No question has that id.");
+  pending_[id] = {true, std::move(text)};
+  changed_.notify();
+}
+
+void Prompts::close() {
+  closed_ = true;
+  changed_.notify();
+}
+
+}  // namespace cudap::requests

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "server/requests/dispatcher.hpp"
+#include "transport/prompter.hpp"
+
+namespace cudap::requests {
+
+/// Asks through a `cudap/prompt` event, and is answered by a `cudap/answer` request. A reverse
+/// request would be the DAP way, but dap-mode cannot answer one.
+class Prompts final : public transport::Prompter {
+ public:
+  Prompts(Editor& editor, Dispatcher& dispatcher);
+
+  Task<std::optional<std::string>> ask(transport::Question question) override;
+  void answer(int id, std::optional<std::string> text);
+  /// Cancels every question, now and later.
+  void close();
+
+ private:
+  struct Pending {
+    bool answered = false;
+    std::optional<std::string> text;
+  };
+
+  Editor& editor_;
+  int lastId_ = 0;
+  std::map<int, Pending> pending_;
+  bool closed_ = false;
+  Signal changed_;
+};
+
+}  // namespace cudap::requests

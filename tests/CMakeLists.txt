@@ -1,0 +1,33 @@
+set(CUDAP_TOOLS "${PROJECT_SOURCE_DIR}/.tools" CACHE PATH "Where ./dev puts sshd and the CUDA toolkit")
+# Only cudap itself is worth optimising.
+set(CMAKE_CXX_FLAGS_RELEASE "")
+
+find_package(doctest CONFIG REQUIRED)
+find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
+
+add_subdirectory(programs)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(support STATIC ${sources})
+target_include_directories(support PUBLIC . SYSTEM PRIVATE "${VALIJSON_INCLUDE_DIR}")
+target_link_libraries(support PUBLIC dap fmt::fmt Threads::Threads)
+target_compile_definitions(support PUBLIC
+  CUDAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  CUDAP_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  CUDAP_TOOLS_DIR="${CUDAP_TOOLS}"
+  CUDAP_COMPILER="${CMAKE_CXX_COMPILER}")
+
+add_executable(cudap-demo demo/main.cpp)
+target_link_libraries(cudap-demo PRIVATE support)
+add_dependencies(cudap-demo cudap examples)
+add_test(NAME "the demo runs" COMMAND cudap-demo)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp e2e/*.cpp)
+add_executable(cudap-tests main.cpp ${sources})
+target_link_libraries(cudap-tests PRIVATE support mi board debugger doctest::doctest)
+target_compile_definitions(cudap-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+add_dependencies(cudap-tests cudap examples programs)
+include("${doctest_DIR}/doctest.cmake")
+doctest_discover_tests(cudap-tests ADD_LABELS 0 PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
+
+add_subdirectory(rooms)

@@ -1,0 +1,52 @@
+# The programs that get debugged. They take none of cudap's own flags.
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "-g;-O0;-Wall;-Wextra" LINK_OPTIONS "")
+set(CMAKE_CXX_FLAGS_RELEASE "")
+set(examples "${PROJECT_SOURCE_DIR}/docs/examples")
+
+foreach(name values talk robot plugin_host)
+  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
+add_library(plugin MODULE EXCLUDE_FROM_ALL plugin.cpp)
+add_executable(saxpy_host "${examples}/saxpy_host.cpp")
+add_custom_target(programs DEPENDS values talk robot plugin_host plugin)
+add_custom_target(examples DEPENDS saxpy_host)
+
+if(NOT EXISTS "${CUDAP_TOOLS}/cuda/bin/nvcc")
+  return()
+endif()
+
+# gdb loses a step only where libc has longjmp probes, as JetPack's era of glibc does and Debian 12's
+# does not. So these run on glibc 2.28.
+set(sysroot "${CUDAP_TOOLS}/cuda/x86_64-conda-linux-gnu/sysroot")
+set(cudart "${CUDAP_TOOLS}/cuda/targets/x86_64-linux/lib")
+set(old_gcc gcc "--sysroot=${sysroot}" "-B${sysroot}/usr/lib64" "-L${sysroot}/usr/lib64" "-L${sysroot}/lib64")
+set(old_runtime "-Wl,--dynamic-linker=${sysroot}/lib64/ld-linux-x86-64.so.2"
+  "-Wl,--disable-new-dtags,-rpath,${sysroot}/lib64:${cudart}" -ldl -lpthread -lrt)
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+
+function(opaque_library name source)
+  add_custom_command(OUTPUT ${name} DEPENDS ${source} VERBATIM
+    COMMAND ${old_gcc} -O2 -s -shared -fPIC -fomit-frame-pointer -fno-asynchronous-unwind-tables
+      ${source} -o ${name} -ldl)
+endfunction()
+
+function(cuda_program name source)
+  add_custom_command(OUTPUT ${name} DEPENDS ${source} libcuda.so.1 VERBATIM
+    COMMAND "${CUDAP_TOOLS}/cuda/bin/nvcc" -g -G -arch=sm_87
+      -Xcompiler -fno-threadsafe-statics,-fno-exceptions -c ${source} -o ${name}.o
+    COMMAND ${old_gcc} ${name}.o -o ${name} "-L${cudart}" -lcudart ${old_runtime})
+endfunction()
+
+opaque_library(libcuda.so.1 "${here}/driver.c")
+opaque_library(libopaque.so "${here}/opaque.c")
+cuda_program(stray "${here}/stray.cu")
+cuda_program(saxpy "${examples}/saxpy.cu")
+add_custom_command(OUTPUT stray_calls DEPENDS stray_calls.c libopaque.so VERBATIM
+  COMMAND ${old_gcc} -g -Wall -Wextra -Werror "${here}/stray_calls.c" -o stray_calls -L. -lopaque ${old_runtime})
+
+add_custom_target(cuda_examples DEPENDS saxpy)
+add_custom_target(cuda_programs DEPENDS stray stray_calls)
+add_dependencies(examples cuda_examples)
+add_dependencies(cuda_programs cuda_examples)
+add_dependencies(programs cuda_programs)

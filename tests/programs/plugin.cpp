@@ -1,0 +1,3 @@
+extern "C" int greet(int round) {
+  return round * 2;  // @greet
+}

@@ -1,0 +1,20 @@
+# Preprocesses a header with just the include folders that a room is built with.
+function(room_test room header verdict)
+  set(folders "$<JOIN:$<TARGET_PROPERTY:${room},INCLUDE_DIRECTORIES>,;-I>")
+  set(name "the room ${room} ${verdict} include ${header}")
+  add_test(NAME "${name}" COMMAND_EXPAND_LISTS
+    COMMAND "${CMAKE_CXX_COMPILER}" -std=c++20 -MM "-I${folders}" -include ${header} -x c++ /dev/null)
+  if(verdict STREQUAL "cannot")
+    set_tests_properties("${name}" PROPERTIES PASS_REGULAR_EXPRESSION "${header}'?:? (No such file|file not found)")
+  endif()
+endfunction()
+
+room_test(debugger mi/record.hpp can)
+room_test(requests dap/framing.hpp can)
+room_test(mi dap/framing.hpp cannot)
+room_test(dap transport/error.hpp cannot)
+room_test(transport mi/record.hpp cannot)
+room_test(board dap/framing.hpp cannot)
+room_test(debugger server/board/board.hpp cannot)
+room_test(session dap/framing.hpp cannot)
+room_test(requests mi/record.hpp cannot)

@@ -1,0 +1,141 @@
+#include "support/board.hpp"
+
+#include <fmt/core.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "support/relay.hpp"
+
+namespace cudap::test {
+namespace {
+
+bool canIsolate() {
+  try {
+    run({"unshare", "-Urm", "mount", "-t", "tmpfs", "tmpfs", "/tmp"});
+    return true;
+  } catch (const std::runtime_error&) {
+    // As root, sshd would want a system account and folder of its own.
+    if (::geteuid() == 0)
+      throw Missing("user namespaces, which root needs; allow them, or run as a plain user");
+    return false;
+  }
+}
+
+fs::path findSshd() {
+  for (const char* place : {"sshd/bin/sshd", "sshd/usr/sbin/sshd"}) {
+    if (fs::exists(toolPath(place))) return toolPath(place);
+  }
+  throw Missing("sshd, which `./dev test` installs");
+}
+
+/// What only some releases of sshd know.
+std::string releaseOptions(const fs::path& sshd) {
+  std::string options;
+  if (fs::exists(toolPath("sshd/libexec/sshd-session"))) options = "PerSourcePenalties no\n";
+  // An unpacked package does not find its own parts.
+  const fs::path parts = sshd.parent_path() / "../lib/openssh";
+  if (fs::exists(parts / "sshd-session")) {
+    options = fmt::format("PerSourcePenalties no\nSshdSessionPath \"{}\"\n",
+                          (parts / "sshd-session").string());
+  }
+  if (fs::exists(parts / "sshd-auth")) {
+    options += fmt::format("SshdAuthPath \"{}\"\n", (parts / "sshd-auth").string());
+  }
+  return options;
+}
+
+}  // namespace
+
+fs::path sourcePath(const fs::path& relative) { return CUDAP_SOURCE_DIR / relative; }
+
+fs::path builtProgram(const std::string& name) {
+  return fs::path(CUDAP_BUILD_DIR) / "tests/programs" / name;
+}
+
+fs::path toolPath(const fs::path& relative) { return CUDAP_TOOLS_DIR / relative; }
+
+bool haveCuda() { return fs::exists(toolPath("cuda/bin/cuda-gdb")); }
+
+void makeKey(const fs::path& path, const std::string& type, const std::string& passphrase) {
+  run({"ssh-keygen", "-q", "-t", type, "-N", passphrase, "-C", "test", "-f", path});
+}
+
+Board::Board(const BoardOptions& options)
+    : isolated_(canIsolate()), user_(isolated_ ? "board" : ::getpwuid(::geteuid())->pw_name) {
+  if (options.cuda && !haveCuda())
+    throw Missing("cuda-gdb, which `./dev test` installs with micromamba");
+  fs::create_directories(home() / "lib");
+  fs::create_directories(host());
+  if (options.cuda) fs::copy(builtProgram("libcuda.so.1"), home() / "lib");
+  writeFile(scratch_ / "passwd", fmt::format("board:*:1000:1000::{}:/bin/bash\n", home().string()));
+  writeFile(scratch_ / "group", "board:x:1000:\n");
+  // Login scripts do print things.
+  writeFile(home() / ".bashrc", "echo 'Welcome to the \"test board'; printf 'no line end' >&2\n");
+
+  makeKey(userKey(), options.userKeyType);
+  fs::copy(userKey().string() + ".pub", scratch_ / "authorized_keys");
+  for (const std::string& type : options.hostKeyTypes) makeKey(hostKey(type), type);
+  writeFile(knownHosts(),
+            "test-board " + readFile(hostKey(options.hostKeyTypes.back()).string() + ".pub"));
+
+  // Another process can take the port first.
+  for (int attempt = 0; !startSshd(options); ++attempt) {
+    if (attempt == 3)
+      throw std::runtime_error("sshd did not start: " + readFile(scratch_ / "sshd.log"));
+  }
+  configureSsh("");
+}
+
+bool Board::startSshd(const BoardOptions& options) {
+  const fs::path sshd = findSshd();
+  const fs::path toolkit = options.cuda ? toolPath("cuda") : "";
+  port_ = freePort();
+  std::string config = options.sshdConfig + "\n" + releaseOptions(sshd);
+  for (const std::string& type : options.hostKeyTypes)
+    config += "HostKey " + hostKey(type).string() + "\n";
+  config += fmt::format(
+      "ListenAddress 127.0.0.1:{}\nAuthorizedKeysFile {}\nPidFile none\nStrictModes "
+      "no\nPermitUserRC no\n"
+      "PasswordAuthentication no\nKbdInteractiveAuthentication no\nDisableForwarding yes\n"
+      "SetEnv {} PATH=/usr/bin:/bin HOME={} LD_LIBRARY_PATH={} \"CUDA_HOME={}\"\n",
+      port_, (scratch_ / "authorized_keys").string(), marker(), home().string(),
+      (home() / "lib").string(), isolated_ ? "" : toolkit.string());
+  writeFile(scratch_ / "sshd_config", config);
+
+  std::vector<std::string> argv;
+  if (isolated_) {
+    argv = {"unshare",
+            "-Urm",
+            sourcePath("tests/support/isolate.sh"),
+            scratch_.path(),
+            toolkit,
+            host(),
+            CUDAP_BUILD_DIR,
+            sourcePath("tests/programs"),
+            sourcePath("docs/examples")};
+    argv.insert(argv.end(), options.hidden.begin(), options.hidden.end());
+    argv.emplace_back("--");
+  }
+  argv.insert(argv.end(), {sshd, "-D", "-e", "-f", scratch_ / "sshd_config"});
+  sshd_ = std::make_unique<Child>(argv, scratch_ / "sshd.log");
+  waitUntil([this] { return !sshd_->running() || listensOnTcp(sshd_->pid()); },
+            "the start of sshd");
+  return sshd_->running();
+}
+
+void Board::configureSsh(const std::string& options) const {
+  const bool ownKey = options.find("IdentityFile") != std::string::npos;
+  writeFile(sshConfig(),
+            fmt::format("{}\nHost board\n  HostName 127.0.0.1\n  Port {}\n  User {}\nHost *\n{}"
+                        "  HostKeyAlias test-board\n  UserKnownHostsFile {}\n"
+                        "  GlobalKnownHostsFile /dev/null\n  IdentityAgent none\n",
+                        options, port_, user_,
+                        ownKey ? "" : "  IdentityFile " + userKey().string() + "\n",
+                        knownHosts().string()));
+}
+
+void Board::requireIsolation() const {
+  if (!isolated_) throw Missing("user namespaces");
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/system.hpp"
+
+namespace cudap::test {
+
+// Where things are in the source tree, the build folder and .tools.
+fs::path sourcePath(const fs::path& relative);
+fs::path builtProgram(const std::string& name);
+fs::path toolPath(const fs::path& relative);
+bool haveCuda();
+
+struct BoardOptions {
+  /// Whether it has cuda-gdb and a stand-in driver. Plain gdb is this machine's.
+  bool cuda = false;
+  std::string userKeyType = "ed25519";
+  std::vector<std::string> hostKeyTypes = {"ed25519"};
+  /// More lines for sshd_config.
+  std::string sshdConfig = {};
+  /// More that the board must not see.
+  std::vector<fs::path> hidden = {};
+};
+
+/// A throwaway sshd on loopback, with keys, an account and a home folder of its own.
+///
+/// It cannot see the build folder, the programs' sources or `host()`. That takes user namespaces;
+/// where they are forbidden it runs as the current user and sees all.
+class Board {
+ public:
+  explicit Board(const BoardOptions& options = {});
+
+  /// Has the alias "board", and leads to nothing of the user's own.
+  [[nodiscard]] fs::path sshConfig() const { return host() / "ssh_config"; }
+  /// Puts options in front of the usual ones, where they win.
+  void configureSsh(const std::string& options) const;
+  [[nodiscard]] fs::path knownHosts() const { return host() / "known_hosts"; }
+  [[nodiscard]] fs::path userKey() const { return host() / "id"; }
+  [[nodiscard]] fs::path hostKey(const std::string& type) const {
+    return scratch_ / ("host_" + type);
+  }
+
+  [[nodiscard]] fs::path home() const { return scratch_ / "home"; }
+  /// A folder on the host's side.
+  [[nodiscard]] fs::path host() const { return scratch_ / "host"; }
+  [[nodiscard]] int port() const { return port_; }
+  [[nodiscard]] const std::string& user() const { return user_; }
+  [[nodiscard]] bool isolated() const { return isolated_; }
+  void requireIsolation() const;
+
+  /// All that runs there through a login, with its descendants.
+  [[nodiscard]] std::vector<RunningProcess> processes() const { return processesWith(marker()); }
+  /// The variable by which `processes` knows them.
+  [[nodiscard]] std::string marker() const {
+    return "CUDAP_TEST_BOARD=" + scratch_.path().string();
+  }
+  [[nodiscard]] int sshdPid() const { return sshd_->pid(); }
+
+ private:
+  bool startSshd(const BoardOptions& options);
+
+  Scratch scratch_;
+  bool isolated_;
+  std::string user_;
+  int port_ = 0;
+  std::unique_ptr<Child> sshd_;
+};
+
+void makeKey(const fs::path& path, const std::string& type, const std::string& passphrase = "");
+
+}  // namespace cudap::test

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "dap/framing.hpp"
+#include "support/system.hpp"
+
+namespace cudap::test {
+
+using Json = nlohmann::json;
+
+struct Frame {
+  int id = 0;
+  std::string name;
+  std::string path;
+  int line = 0;
+};
+
+struct Stop {
+  std::string reason;
+  int thread = 0;
+  std::string description;
+  std::vector<int> breakpoints;
+  Frame top;
+};
+
+struct Variable {
+  std::string name;
+  std::string value;
+  std::string type;
+  int reference = 0;
+  int length = 0;
+};
+
+struct Variables : std::vector<Variable> {
+  [[nodiscard]] Variable named(const std::string& name) const;
+};
+
+struct Breakpoint {
+  int id = 0;
+  bool verified = false;
+  int line = 0;
+  std::string message;
+};
+void from_json(const Json& json, Breakpoint& breakpoint);
+
+/// An editor, as far as cudap can tell. It starts the real binary, and throws on anything that it
+/// did not expect: a message against the schema, a second response, a failure, silence.
+class Client {
+ public:
+  explicit Client(const Environment& environment = {});
+
+  /// Returns the request's seq. Null arguments are left out.
+  int send(const std::string& command, const Json& arguments = nullptr);
+  /// For hand-made bytes. `seqs` are the requests in them that must be answered.
+  void sendRaw(const std::string& bytes, const std::set<int>& seqs = {});
+  Json response(int seq);
+  /// The body of a request that must succeed.
+  Json request(const std::string& command, const Json& arguments = nullptr);
+  /// The text of a response that must be a failure.
+  std::string failureOf(int seq);
+  std::string refusal(const std::string& command, const Json& arguments = nullptr) {
+    return failureOf(send(command, arguments));
+  }
+
+  /// The body of the oldest such event that has not been taken, waiting if need be.
+  Json event(const std::string& name);
+  /// How many such events have come and not been taken.
+  [[nodiscard]] std::size_t untaken(const std::string& name) { return events_[name].size(); }
+  /// All the text of that category so far.
+  [[nodiscard]] std::string output(const std::string& category = "stdout") {
+    return output_[category];
+  }
+  void awaitOutput(const std::string& text, const std::string& category = "stdout");
+  /// Each message's event or command name, in order. Responses are in brackets.
+  [[nodiscard]] const std::vector<std::string>& history() const { return history_; }
+
+  Json initialize();
+  /// initialize and launch, up to the `initialized` event.
+  void launch(const Json& configuration);
+  std::vector<Breakpoint> setBreakpoints(const fs::path& source, const std::vector<int>& lines);
+  Stop awaitStop();
+  /// A request such as "next" for the thread that stopped last, and the stop that follows.
+  Stop move(const std::string& command);
+  /// The exit code, once `terminated` has come too.
+  int awaitExit();
+
+  std::vector<Frame> stack(int thread, int start = 0, int levels = 0);
+  Variables locals(const Frame& frame);
+  Variables children(int reference, const Json& more = Json::object());
+  Variable evaluate(const std::string& expression, const std::string& context = "watch",
+                    std::optional<int> frameId = std::nullopt);
+
+  Child& process() { return process_; }
+  [[nodiscard]] std::string errors() const { return readFile(scratch_ / "errors"); }
+  /// Reads to the end and returns cudap's exit status. Throws if a request went unanswered.
+  int awaitEnd();
+
+ private:
+  /// False at the end of cudap's output.
+  bool receive();
+  void receiveUntil(const std::function<bool()>& done, const std::string& what);
+
+  Scratch scratch_;
+  Child process_;
+  dap::Framer framer_;
+  int lastSeq_ = 0;
+  int lastSeqHeard_ = 0;
+  int thread_ = 0;
+  std::set<int> unanswered_;
+  std::map<int, Json> responses_;
+  std::map<std::string, std::deque<Json>> events_;
+  std::map<std::string, std::string> output_;
+  std::vector<std::string> history_;
+};
+
+}  // namespace cudap::test

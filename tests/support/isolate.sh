@@ -1,0 +1,24 @@
+#!/bin/sh
+# Runs a command as the account "board" in namespaces of its own, where it sees less of this machine.
+# It needs no privilege and changes nothing outside.
+# usage: unshare -Urm isolate.sh FOLDER TOOLKIT [PATH_TO_HIDE...] -- COMMAND...
+set -eu
+folder=$1 toolkit=$2
+shift 2
+
+mount --bind "$folder/passwd" /etc/passwd
+mount --bind "$folder/group" /etc/group
+# sshd hands each terminal to the account, which it may do only with terminals of its own namespace.
+mount -t devpts -o newinstance,ptmxmode=0666 devpts /dev/pts
+mount --bind /dev/pts/ptmx /dev/ptmx
+
+# As on a Jetson, the toolkit is here and not on PATH.
+mount -t tmpfs tmpfs /usr/local
+[ -z "$toolkit" ] || ln -s "$toolkit" /usr/local/cuda-12.9
+
+while [ "$1" != -- ]; do
+  if [ -d "$1" ]; then mount -t tmpfs tmpfs "$1"; elif [ -e "$1" ]; then mount --bind /dev/null "$1"; fi
+  shift
+done
+shift
+exec unshare --user --map-user=1000 --map-group=1000 setpriv --pdeathsig KILL "$@"

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <thread>
+
+namespace cudap::test {
+
+/// A loopback port that was free a moment ago.
+int freePort();
+
+/// Forwards one TCP connection on loopback, and can misbehave as a poor link does.
+class Relay {
+ public:
+  explicit Relay(int targetPort);
+  ~Relay();
+
+  [[nodiscard]] int port() const { return port_; }
+
+  /// While set, nothing goes that way, and nothing is closed or lost.
+  std::atomic<bool> frozenToBoard = false;
+  std::atomic<bool> frozenFromBoard = false;
+  /// Closes both sides.
+  std::atomic<bool> cut = false;
+  std::atomic<long> bytesToBoard = 0;
+  /// Freezes the way to the board once so many bytes have gone.
+  std::atomic<long> freezeAfter = -1;
+
+ private:
+  void forward(int targetPort);
+
+  int listener_;
+  int port_;
+  std::thread thread_;
+};
+
+}  // namespace cudap::test

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+// Files and processes, for the tests and the demo. Failures throw.
+namespace cudap::test {
+
+namespace fs = std::filesystem;
+
+/// Only ever reached when something hangs: no test measures speed.
+inline constexpr std::chrono::seconds patience{60};
+
+/// A tool or a permission that this machine lacks.
+class Missing : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+std::string readFile(const fs::path& path);
+void writeFile(const fs::path& path, const std::string& text, bool executable = false);
+/// The number of the first line that holds the text.
+int lineWith(const fs::path& source, const std::string& text);
+
+/// Polls, and throws `what` when patience runs out.
+void waitUntil(const std::function<bool()>& condition, const std::string& what);
+
+/// A temporary folder that goes with the object.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  ~Scratch();
+  fs::path operator/(const fs::path& name) const { return path_ / name; }
+  [[nodiscard]] const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+using Environment = std::map<std::string, std::string>;
+
+/// A process with pipes for its input and output. It is killed with the object.
+class Child {
+ public:
+  /// Standard error goes to `errorFile`.
+  Child(const std::vector<std::string>& argv, const fs::path& errorFile,
+        const Environment& more = {});
+  Child(const Child&) = delete;
+  ~Child();
+
+  [[nodiscard]] int pid() const { return pid_; }
+  void write(std::string_view bytes) const;
+  void closeInput();
+  /// Empty at the end.
+  [[nodiscard]] std::string read() const;
+  bool running();
+  /// The exit status, or 128 plus the signal.
+  int wait();
+
+ private:
+  int pid_ = 0;
+  int input_ = -1;
+  int output_ = -1;
+  int status_ = -1;
+};
+
+/// Returns the output, and throws unless the command succeeds.
+std::string run(const std::vector<std::string>& argv, const Environment& more = {});
+
+struct RunningProcess {
+  int pid = 0;
+  std::string name;
+};
+/// The processes whose environment has this "NAME=VALUE". That is how the tests know their own.
+std::vector<RunningProcess> processesWith(const std::string& variable);
+
+/// Whether the process has a TCP socket that listens.
+bool listensOnTcp(int pid);
+
+}  // namespace cudap::test
