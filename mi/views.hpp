@@ -35,6 +35,11 @@ struct Stop {
   std::string signalMeaning;
   std::optional<int> breakpoint;
   int exitCode = 0;
+
+  /// Whether gdb believes that a step over, into or out is complete.
+  [[nodiscard]] bool endsStep() const {
+    return reason == "end-stepping-range" || reason == "function-finished";
+  }
 };
 Stop stopOf(const Value& results);
 

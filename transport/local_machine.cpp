@@ -69,6 +69,11 @@ struct NewSession {
     sigset_t none;
     sigemptyset(&none);
     ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    // Boost 1.81 means to close the other descriptors but misses those below its own pipe, and a
+    // child that holds the far end of a pipe keeps its reader from ever seeing the end.
+    for (int descriptor = STDERR_FILENO + 1; descriptor < FD_SETSIZE; ++descriptor) {
+      ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
     return {};
   }
 };

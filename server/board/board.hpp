@@ -39,6 +39,8 @@ class Board {
 
   /// `launch` must outlive the call. `prompter` may be null.
   Task<Prepared> prepare(const config::Launch& launch, transport::Prompter* prompter);
+  /// Once `prepare` has returned.
+  transport::Machine& machine() { return *machine_; }
   Guard& guard() { return guard_; }
   /// Ends all that was started, passes on the last output and hangs up. It cancels `prepare`.
   Task<> release();

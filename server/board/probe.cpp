@@ -49,6 +49,7 @@ class Findings {
         place_(launch.board ? "the board" : "this machine") {}
 
   Layout check() {
+    answers_["program"] = withoutDots(answers_["program"]);
     if (answers_["folder.is"] != "folder") {
       fail(fmt::format("Cannot make the folder {} on {}: {}.", answers_["folder"], place_,
                        answers_["folder.error"]),
@@ -74,8 +75,8 @@ class Findings {
     }
     requireExecutable("debugger", "debuggerPath");
     if (!answers_["server"].empty()) requireExecutable("server", "serverPath");
-    return {withoutDots(answers_["program"]), answers_["cwd"], answers_["debugger"],
-            answers_["server"], answers_["program.sha256"]};
+    return {answers_["program"], answers_["cwd"], answers_["debugger"], answers_["server"],
+            answers_["program.sha256"]};
   }
 
  private:

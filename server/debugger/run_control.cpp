@@ -192,7 +192,7 @@ void RunControl::reportAsItIs(const StopFacts& facts) {
   if (why.reason == "breakpoint-hit") {
     stop.reason =
         why.breakpoint && why.breakpoint == entryBreakpoint_ ? Reason::Entry : Reason::Breakpoint;
-  } else if (why.reason == "end-stepping-range" || why.reason == "function-finished") {
+  } else if (why.endsStep()) {
     stop.reason = Reason::Step;
   } else if (!why.signal.empty()) {
     stop.description = fmt::format("{} ({})", why.signalMeaning, why.signal);

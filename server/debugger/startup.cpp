@@ -43,6 +43,8 @@ Task<> setUp(Gdb& gdb, Observer& observer, Target target) {
   if (!target.initScript.empty()) init = gdb.send(Command::console("source " + target.initScript));
   const Reply loaded = gdb.send(Command::loadProgram(target.program));
 
+  const Reply symbols = gdb.send(Command("-file-list-exec-source-file"));
+
   Command connect = Command::set("exec-wrapper", target.wrapper);
   if (!target.serverCommand.empty()) {
     // The server wants a program's name, but the wrapper decides what runs.
@@ -65,7 +67,7 @@ Task<> setUp(Gdb& gdb, Observer& observer, Target target) {
   if (cuda.results()["command"]["exists"].text != "true") {
     observer.notice("This is plain gdb, not cuda-gdb, so only host code can be debugged.");
   }
-  if (contains(loaded.console(), "o debugging symbols found")) {
+  if (contains(symbols.error(), "No symbol table")) {
     observer.notice("The program has no debug information. Build it with -g.");
   }
 }

@@ -36,7 +36,7 @@ bool isSteppedInto(const Intent& intent, const Place& place) {
 /// lies in between. Only the depth of the stack gives that away.
 bool isLostStep(const Intent& intent, const StopFacts& facts) {
   return intent.autoResume && isStep(intent) && facts.thread == intent.thread &&
-         facts.stop.reason == "end-stepping-range" && isDeeper(intent, facts.place) &&
+         facts.stop.endsStep() && isDeeper(intent, facts.place) &&
          !isSteppedInto(intent, facts.place);
 }
 

@@ -120,29 +120,40 @@ Task<std::vector<Variable>> Variables::listElements(Node node, Page page) {
   if (range.count == 0) co_return std::vector<Variable>();
   if (range.count > (page.count > 0 ? largestPage : mostUnpaged)) co_return rangesOf(node, range);
 
-  // gdb makes an object for every element, however few are asked for, so a long array is cut first.
-  int offset = range.start;
-  std::string name = node.object->name;
+  std::vector<Node> elements;
   if (length > mostUnpaged) {
-    const std::vector<Command> askPath(1, pathOf(name));
-    const std::vector<Reply> path = co_await ask(node, askPath);
-    co_await path.front().success(Error::Kind::Expression);
-    node = root(node.context,
-                fmt::format("*(__typeof__(({0})[0]) (*)[{2}]) &({0})[{1}]",
-                            path.front().results()["path_expr"].text, range.start, range.count),
-                node.lineage.front().recurring);
-    name = node.lineage.front().creates;
-    offset = 0;
+    elements = co_await pickElements(node, range);
+  } else {
+    const std::vector<Command> commands(1, listChildren(node.object->name));
+    const std::vector<Reply> replies = co_await ask(node, commands);
+    co_await replies.front().success(Error::Kind::Expression);
+    elements = pageOf(childNodes(node, commands, replies.front()), range.start, range.count);
   }
-
-  const std::vector<Command> commands(1, listChildren(name));
-  const std::vector<Reply> replies = co_await ask(node, commands);
-  co_await replies.front().success(Error::Kind::Expression);
-  std::vector<Node> elements =
-      pageOf(childNodes(node, commands, replies.front()), offset, range.count);
-  for (int index = range.start; Node & element : elements)
+  for (int index = range.start; Node & element : elements) {
     element.object->label = fmt::format("[{}]", index++);
+  }
   co_return co_await present(std::move(elements));
+}
+
+Task<std::vector<Variables::Node>> Variables::pickElements(Node array, Range range) {
+  const std::vector<Command> askPath(1, pathOf(array.object->name));
+  const std::vector<Reply> path = co_await ask(array, askPath);
+  co_await path.front().success(Error::Kind::Expression);
+
+  std::vector<Node> elements;
+  std::vector<Query> queries;
+  for (int index = range.start; index < range.start + range.count; ++index) {
+    const std::string element =
+        fmt::format("({})[{}]", path.front().results()["path_expr"].text, index);
+    elements.push_back(root(array.context, element, array.lineage.front().recurring));
+    queries.push_back(elements.back().lineage.front());
+  }
+  const std::vector<Reply> created = snapshot_.ask(array.context, queries);
+  for (std::size_t i = 0; i < created.size(); ++i) {
+    co_await created[i].success(Error::Kind::Expression);
+    elements[i].object = mi::variableObjectOf(created[i].results());
+  }
+  co_return elements;
 }
 
 std::vector<Variable> Variables::rangesOf(const Node& node, Range range) {

@@ -47,6 +47,8 @@ class Variables {
   Task<std::vector<Variable>> listLocals(Context context);
   Task<std::vector<Variable>> listMembers(Node node, Page page);
   Task<std::vector<Variable>> listElements(Node node, Page page);
+  /// One by one, because listing any of an array's children makes gdb build them all.
+  Task<std::vector<Node>> pickElements(Node array, Range range);
   std::vector<Variable> rangesOf(const Node& node, Range range);
   Task<std::vector<Variable>> present(std::vector<Node> nodes);
   Variable shown(const Node& node, const std::string& value);

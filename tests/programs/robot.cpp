@@ -1,4 +1,4 @@
-// Runs until it is stopped, and parks its motors on SIGINT or SIGTERM.
+// Runs until it is stopped or finds a file "done", and parks its motors on SIGINT or SIGTERM.
 // usage: robot spin|sleep|threads|stubborn [FILE_TO_CREATE_WHEN_PARKED]
 #include <csignal>
 #include <cstdio>
@@ -24,17 +24,17 @@ static void turn() {
 
 int work(bool sleepy) {
   std::puts("working");
-  while (busy) {
+  while (busy && !(sleepy && access("done", F_OK) == 0)) {
     turn();
     if (sleepy) usleep(20000);
   }
-  return 1;  // @work-done
+  return 1;
 }
 
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "spin";
   if (argc > 2) parkedFile = argv[2];
-  std::signal(SIGINT, mode == "stubborn" ? SIG_IGN : park);
+  std::signal(SIGINT, mode == "stubborn" ? SIG_IGN : park);  // @start
   std::signal(SIGTERM, park);
   if (mode == "stubborn" && fork() == 0) {
     setsid();
@@ -46,6 +46,6 @@ int main(int argc, char** argv) {
       work(true);
     }).join();
   }
-  const int result = work(mode != "spin");  // @work
+  const int result = work(mode != "spin");  // @call-work
   return result - 1;                        // @after-work
 }

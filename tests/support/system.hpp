@@ -14,7 +14,7 @@ namespace cudap::test {
 namespace fs = std::filesystem;
 
 /// Only ever reached when something hangs: no test measures speed.
-inline constexpr std::chrono::seconds patience{60};
+inline constexpr std::chrono::seconds patience{45};
 
 /// A tool or a permission that this machine lacks.
 class Missing : public std::runtime_error {

@@ -9,6 +9,7 @@
 
 #include "transport/crypto.hpp"
 #include "transport/shell.hpp"
+#include "transport/ssh/connection.hpp"
 #include "transport/ssh/wire.hpp"
 
 namespace cudap::transport::ssh {
@@ -75,7 +76,9 @@ std::string KnownHost::preferredAlgorithms() const {
   std::string list;
   for (const std::string& type : types) {
     if (!list.empty()) list += ',';
-    list += type == "ssh-rsa" ? "rsa-sha2-512,rsa-sha2-256,ssh-rsa" : type;
+    // libssh2 1.10 overruns its copy of the list when it drops a name that it does not know.
+    if (type == "ssh-rsa" && supportsModernRsa()) list += "rsa-sha2-512,rsa-sha2-256,";
+    list += type;
   }
   return list;
 }

@@ -1,0 +1,117 @@
+// No request uploads while the program runs, so this test joins the rooms itself, as a session
+// does.
+#include "e2e/fixture.hpp"
+#include "server/board/board.hpp"
+#include "server/board/files.hpp"
+#include "server/debugger/debugger.hpp"
+#include "transport/host.hpp"
+
+namespace cudap::test {
+namespace {
+
+class BusyRun final : debugger::Observer, debugger::Supervisor {
+ public:
+  BusyRun(const Executor& executor, const Board& board, const Relay& relay)
+      : executor_(executor),
+        board_(executor, log_,
+               {[](const std::string&) {}, [this](std::string text) { return count(text.size()); },
+                [this](const std::string& cause) { debuggerFailed(cause); }}),
+        debugger_(executor, log_, launch_, *this, *this),
+        relay_(relay),
+        huge_(board.host() / "huge"),
+        copy_(board.home() / "huge") {
+    log_.open("");
+    launch_.board = {"", "board", relay.port()};
+    launch_.sshConfig = board.sshConfig();
+    launch_.program = builtProgram("talk");
+    launch_.args = {"flood"};
+    // Sparse, and so large that the upload cannot end before the test does.
+    writeFile(huge_, "");
+    fs::resize_file(huge_, std::uintmax_t{16} << 30);
+  }
+
+  Task<> run() {
+    const board::Prepared prepared = co_await board_.prepare(launch_, nullptr);
+    const debugger::Target target{prepared.debugger, prepared.program, prepared.wrapper,
+                                  prepared.serverCommand, ""};
+    co_await debugger_.load(target);
+    co_await debugger_.start();
+    spawn(executor_, upload());
+
+    for (int round = 1; round <= 5; ++round) {
+      const std::size_t outputGoal = output_ + (1 << 20);
+      const long uploadGoal = relay_.bytesToBoard + (8 << 20);
+      const bool busy = co_await changed_.until(
+          [&] { return output_ > outputGoal && relay_.bytesToBoard > uploadGoal; }, patience);
+      REQUIRE(busy);
+      debugger_.pause();
+      const bool paused = co_await changed_.until([&] { return pauses_ == round; }, patience);
+      REQUIRE(paused);
+      const debugger::Stack stack = co_await debugger_.stack(1, 0, 0);
+      CHECK(stack.frames.back().name == "main");
+      CHECK(uploading_);
+      co_await debugger_.resume(debugger::Motion::Continue, 0);
+    }
+    debugger_.close(Error::cancelled());
+    co_await board_.release();
+  }
+
+ private:
+  Task<> upload() {
+    uploading_ = true;
+    try {
+      co_await board::uploadProgram(board_.machine(), board_.guard().token(), huge_, copy_);
+    } catch (const std::runtime_error&) {
+      CHECK(pauses_ == 5);  // Only the end of the run may break it off.
+    }
+    uploading_ = false;
+  }
+
+  Task<> count(std::size_t bytes) {
+    output_ += bytes;
+    changed_.notify();
+    co_return;
+  }
+
+  void stopped(const debugger::Stop& stop) override {
+    CHECK(stop.reason == debugger::Stop::Reason::Pause);
+    ++pauses_;
+    changed_.notify();
+  }
+  void threadStarted(int /*id*/) override {}
+  void threadExited(int /*id*/) override {}
+  void breakpointChanged(const debugger::Breakpoint& /*breakpoint*/) override {}
+  void notice(const std::string& /*text*/) override {}
+  void programStarted(int pid) override { board_.guard().watch(pid); }
+  void interruptProgram() override { board_.guard().pause(); }
+  void programEnded(int /*exitCode*/) override { FAIL_CHECK("the program ended"); }
+  void debuggerFailed(const std::string& cause) override { FAIL_CHECK(cause); }
+
+  Executor executor_;
+  Log log_;
+  config::Launch launch_;
+  board::Board board_;
+  debugger::Debugger debugger_;
+  const Relay& relay_;
+  std::string huge_;
+  std::string copy_;
+  std::size_t output_ = 0;
+  int pauses_ = 0;
+  bool uploading_ = false;
+  Signal changed_;
+};
+
+}  // namespace
+
+TEST_WITH_PARTS("pause answers during a flood of output and a large upload") {
+  const Board board({.cuda = true});
+  const Relay relay(board.port());
+  transport::EventLoop loop;
+  BusyRun busy(loop.executor(), board, relay);
+  CHECK(loop.run(busy.run()));
+  waitUntil([&] { return board.processes().empty(); }, "a clean board");
+  for (const auto& entry : fs::directory_iterator(board.home()))
+    CHECK(entry.path().extension() != ".part");
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,186 @@
+#include <csignal>
+#include <thread>
+
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+Json robotThatParks(const Rig& rig, const char* mode) {
+  return {{"args", {mode, rig.board.home() / "parked"}}};
+}
+
+bool parked(const Rig& rig) { return fs::exists(rig.board.home() / "parked"); }
+
+/// The run's private folder, from the mark in the program's environment.
+fs::path runFolderOf(int pid) {
+  const std::string environment = readFile("/proc/" + std::to_string(pid) + "/environ");
+  const std::string name = "CUDAP_RUN=";
+  return "/tmp/cudap-" + environment.substr(environment.find(name) + name.size(), 16);
+}
+
+void killDuringStep(Rig& rig, Client& client, const std::string& name, const std::string& cause) {
+  rig.runTo("robot.cpp", "@call-work", {{"args", {"sleep"}}});
+  client.request("next", {{"threadId", 1}});
+  client.awaitOutput("working");
+  ::kill(rig.pidOf(name), SIGKILL);
+  client.event("terminated");
+  CHECK_HAS(client.output("stderr"), cause);
+  CHECK(client.untaken("stopped") == 0);
+  rig.awaitCleanBoard();
+}
+
+/// Ends a run by `end`, beside another run of the same program, which must not notice.
+void orphan(Rig& rig, Client& bystander, bool atBreakpoint, void (*end)(Client&)) {
+  rig.runTo("robot.cpp", "@start");
+  const int other = rig.pidOf("robot");
+
+  Client client(rig.clientEnvironment());
+  client.launch(rig.configuration("robot", robotThatParks(rig, "spin")));
+  if (atBreakpoint)
+    client.setBreakpoints(programSource("robot.cpp"), {lineOf("robot.cpp", "@turn")});
+  client.request("configurationDone");
+  client.awaitOutput("working");
+  if (atBreakpoint) client.awaitStop();
+  fs::path folder;
+  for (const RunningProcess& process : rig.board.processes()) {
+    if (process.name == "robot" && process.pid != other) folder = runFolderOf(process.pid);
+  }
+  REQUIRE(fs::exists(folder));
+
+  end(client);
+  waitUntil([&] { return !fs::exists(folder); }, "the guard's clean-up");
+  CHECK(parked(rig));
+  CHECK(rig.pidOf("robot") == other);
+  CHECK(bystander.move("next").top.line == lineOf("robot.cpp", "@start") + 1);
+}
+
+}  // namespace
+
+TEST_EVERYWHERE("case 11: ten runs in a row leave nothing") {
+  client.initialize();
+  for (int round = 0; round < 10; ++round) {
+    Client own(rig.clientEnvironment());
+    own.launch(rig.configuration("values", {{"stopAtEntry", true}}));
+    own.request("configurationDone");
+    own.awaitStop();
+    const fs::path folder = runFolderOf(rig.pidOf("values"));
+    if (round % 2 == 1) {
+      own.request("continue", {{"threadId", 1}});
+      CHECK(own.awaitExit() == 0);
+    }
+    own.request("disconnect");
+    CHECK(own.awaitEnd() == 0);
+    CHECK((own.errors() + own.output("stderr")).empty());
+    CHECK_FALSE(fs::exists(folder));
+    rig.awaitCleanBoard();
+  }
+}
+
+TEST_EVERYWHERE("case 12: the editor goes away at a breakpoint") {
+  orphan(rig, client, true, [](Client& victim) {
+    victim.process().closeInput();
+    CHECK(victim.awaitEnd() == 0);
+  });
+}
+
+TEST_EVERYWHERE("case 12: cudap is killed while the program runs") {
+  orphan(rig, client, false, [](Client& victim) { ::kill(victim.process().pid(), SIGKILL); });
+}
+
+TEST_ON(CudaGdb, "cudap cleans up on SIGINT") {
+  orphan(rig, client, false, [](Client& victim) {
+    ::kill(victim.process().pid(), SIGINT);
+    CHECK(victim.awaitEnd() == 0);
+  });
+}
+
+TEST_ON(CudaGdb, "case 13: cuda-gdbserver is killed during a step") {
+  killDuringStep(rig, client, "cuda-gdbserver", "Its server was killed");
+}
+
+TEST_ON(PlainGdb, "case 13: gdbserver is killed during a step") {
+  killDuringStep(rig, client, "gdbserver", "Its server was killed");
+}
+
+TEST_ON(CudaGdb, "case 13: cuda-gdb is killed during a step") {
+  killDuringStep(rig, client, "cuda-gdb", "The debugger ended unexpectedly");
+}
+
+TEST_ON(CudaGdb, "case 13: the server is killed at a stop") {
+  rig.runTo("robot.cpp", "@call-work");
+  ::kill(rig.pidOf("cuda-gdbserver"), SIGKILL);
+  client.response(client.send("next", {{"threadId", 1}}));
+  client.event("terminated");
+  CHECK_HAS(client.output("stderr"), "Its server was killed");
+}
+
+TEST_ON(CudaGdb, "case 13: the link freezes at a stop") {
+  Relay relay(rig.board.port());
+  Json attributes = robotThatParks(rig, "spin");
+  attributes.update(rig.through(relay));
+  rig.runTo("robot.cpp", "@turn", attributes);
+  relay.frozenToBoard = relay.frozenFromBoard = true;
+
+  CHECK_HAS(client.refusal("evaluate", {{"expression", "turns"}}), "has not answered for 10 s");
+  client.event("terminated");
+  CHECK_HAS(client.output("stderr"), "was lost");
+  // sshd still believes in the connection, so this is the guard's own doing.
+  rig.awaitCleanBoard();
+  CHECK(parked(rig));
+}
+
+TEST_ON(CudaGdb, "case 13: the link freezes under a flood of output") {
+  Relay relay(rig.board.port());
+  Json attributes = rig.through(relay);
+  attributes["args"] = {"flood"};
+  rig.start("talk.cpp", {}, attributes);
+  client.awaitOutput("001000\n");
+  relay.frozenToBoard = relay.frozenFromBoard = true;
+  client.event("terminated");
+  rig.awaitCleanBoard();
+}
+
+TEST_ON(PlainGdb, "an idle stop outlasts every time limit") {
+  rig.runTo("values.cpp", "@call");
+  std::this_thread::sleep_for(std::chrono::seconds(18));
+  CHECK(client.move("next").top.line == lineOf("values.cpp", "@after-call"));
+}
+
+TEST_EVERYWHERE("terminate gives the program its stopSignal and shows its last words") {
+  rig.runTo("robot.cpp", "@turn", {{"stopSignal", "SIGTERM"}});
+  client.request("terminate");
+  CHECK(client.untaken("terminated") == 1);
+  CHECK(client.output() == "working\nparked on TERM\n");
+}
+
+TEST_ON(CudaGdb, "stopSignal SIGKILL gives no warning") {
+  Json attributes = robotThatParks(rig, "spin");
+  attributes["stopSignal"] = "SIGKILL";
+  rig.runTo("robot.cpp", "@turn", attributes);
+  client.request("terminate");
+  CHECK_FALSE(parked(rig));
+}
+
+TEST_EVERYWHERE("a program that ignores its stopSignal is killed with its daemon") {
+  rig.start("robot.cpp", {}, {{"args", {"stubborn"}}});
+  client.awaitOutput("working");
+  client.request("terminate");
+  for (const RunningProcess& process : rig.board.processes()) CHECK(process.name != "robot");
+}
+
+TEST_EVERYWHERE("nothing listens on a TCP port") {
+  rig.runTo("values.cpp", "@call");
+  REQUIRE(listensOnTcp(rig.board.sshdPid()));  // The check can see a port.
+  CHECK_FALSE(listensOnTcp(client.process().pid()));
+  const std::vector<RunningProcess> processes = rig.board.processes();
+  CHECK(std::ranges::any_of(processes,
+                            [](const auto& process) { return process.name.ends_with("gdb"); }));
+  CHECK(std::ranges::any_of(processes, [](const auto& process) {
+          return process.name.ends_with("gdbserver");
+        }) == (rig.setup != Setup::CudaGdbAlone));
+  for (const RunningProcess& process : processes)
+    CHECK_MESSAGE(!listensOnTcp(process.pid), process.name);
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,124 @@
+#include "e2e/fixture.hpp"
+
+#include <iostream>
+
+namespace cudap::test {
+namespace {
+
+BoardOptions optionsFor(Setup setup, BoardOptions options) {
+  options.cuda = setup == Setup::CudaGdb || setup == Setup::CudaGdbAlone;
+  if (!fs::exists("/usr/bin/gdb") || !fs::exists("/usr/bin/gdbserver"))
+    throw Missing("gdb and gdbserver");
+  return options;
+}
+
+}  // namespace
+
+Rig::Rig(Setup chosen, BoardOptions options, const Environment& environment)
+    : setup(chosen),
+      board(optionsFor(chosen, std::move(options))),
+      client(clientEnvironment(environment)) {
+  if (setup != Setup::CudaGdbAlone) return;
+  writeFile(board.home() / "alone/cuda-gdb",
+            "#!/bin/sh\nexec '" + toolPath("cuda/bin/cuda-gdb").string() + "' \"$@\"\n", true);
+}
+
+Environment Rig::clientEnvironment(Environment more) const {
+  more["HOME"] = board.host();
+  // With no board, cudap's children are known by the same mark as the board's processes.
+  if (setup == Setup::Local)
+    more["CUDAP_TEST_BOARD"] = board.marker().substr(board.marker().find('=') + 1);
+  return more;
+}
+
+Json Rig::configuration(const std::string& program, const Json& more) const {
+  Json json = {{"type", "cudap"},
+               {"request", "launch"},
+               {"name", "test"},
+               {"program", builtProgram(program)}};
+  if (setup != Setup::Local) json.update({{"board", "board"}, {"sshConfig", board.sshConfig()}});
+  if (setup == Setup::CudaGdbAlone) json["debuggerPath"] = "~/alone/cuda-gdb";
+  // Where nothing hides it, this machine's own toolkit must not be taken.
+  if (setup == Setup::Local || (setup == Setup::PlainGdb && !board.isolated()))
+    json["debuggerPath"] = "/usr/bin/gdb";
+  // For finding out why a test fails.
+  if (const char* log = std::getenv("CUDAP_TEST_LOG")) json["logFile"] = log;
+  json.update(more);
+  return json;
+}
+
+Json Rig::through(const Relay& relay) const {
+  return {{"board", "board:" + std::to_string(relay.port())}};
+}
+
+void Rig::start(const std::string& source, const std::vector<std::string>& marks,
+                const Json& more) {
+  client.launch(configuration(fs::path(source).stem(), more));
+  std::vector<int> lines;
+  lines.reserve(marks.size());
+  for (const std::string& mark : marks) lines.push_back(lineOf(source, mark));
+  client.setBreakpoints(programSource(source), lines);
+  client.request("configurationDone");
+}
+
+Stop Rig::runTo(const std::string& source, const std::string& mark, const Json& more) {
+  start(source, {mark}, more);
+  Stop stop = client.awaitStop();
+  REQUIRE(stop.reason == "breakpoint");
+  REQUIRE(stop.top.line == lineOf(source, mark));
+  return stop;
+}
+
+int Rig::pidOf(const std::string& name) const {
+  std::vector<RunningProcess> processes = board.processes();
+  std::erase_if(processes, [&](const RunningProcess& process) { return process.name != name; });
+  if (processes.size() != 1) throw std::runtime_error("not exactly one process " + name);
+  return processes.front().pid;
+}
+
+void Rig::awaitCleanBoard() const {
+  const auto clean = [this] {
+    return std::ranges::all_of(
+        board.processes(), [](const RunningProcess& process) { return process.name == "cudap"; });
+  };
+  waitUntil(clean, "a board with nothing running");
+}
+
+void Rig::finish() {
+  client.request("disconnect");
+  CHECK(client.awaitEnd() == 0);
+  CHECK(client.errors() == "");  // NOLINT(readability-container-size-empty): shows the text
+  awaitCleanBoard();
+}
+
+fs::path programSource(const std::string& name) { return sourcePath("tests/programs") / name; }
+
+int lineOf(const std::string& source, const std::string& mark) {
+  return lineWith(programSource(source), mark);
+}
+
+void runOrSkip(const std::function<void()>& test) {
+  try {
+    test();
+  } catch (const Missing& missing) {
+    const char* ci = std::getenv("CI");
+    if (ci != nullptr && std::string(ci) == "true")
+      throw Missing(std::string("missing: ") + missing.what());
+    std::cout << "SKIPPED: it needs " << missing.what() << '\n';
+  }
+}
+
+void withRig(Setup setup, void (*test)(Rig&, Client&)) {
+  runOrSkip([&] {
+    Rig rig(setup);
+    test(rig, rig.client);
+    rig.finish();
+  });
+}
+
+void checkHas(const std::string& text, const std::string& part, const char* file, int line) {
+  const bool found = text.find(part) != std::string::npos;
+  CHECK_MESSAGE(found, std::string(file), ":", line, ": \"", part, "\" is not in: ", text);
+}
+
+}  // namespace cudap::test

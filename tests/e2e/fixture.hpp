@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <doctest/doctest.h>
+
+#include "support/board.hpp"
+#include "support/client.hpp"
+#include "support/relay.hpp"
+
+namespace cudap::test {
+
+/// Which debugger runs where.
+enum class Setup {
+  CudaGdb,       // cuda-gdb with cuda-gdbserver on the board, found by cudap
+  PlainGdb,      // gdb with gdbserver on the board
+  CudaGdbAlone,  // cuda-gdb on the board, with no server beside it
+  Local,         // gdb with gdbserver on this machine
+};
+
+/// A board and a client for one test.
+class Rig {
+ public:
+  explicit Rig(Setup setup, BoardOptions options = {}, const Environment& environment = {});
+
+  /// A launch configuration for one of tests/programs, with more attributes laid over it.
+  [[nodiscard]] Json configuration(const std::string& program,
+                                   const Json& more = Json::object()) const;
+  /// The same through a relay.
+  [[nodiscard]] Json through(const Relay& relay) const;
+  [[nodiscard]] Environment clientEnvironment(Environment more = {}) const;
+
+  /// Launches, sets a breakpoint on each line with such a mark, and lets the program run.
+  void start(const std::string& source, const std::vector<std::string>& marks,
+             const Json& more = Json::object());
+  /// The same, up to the first stop.
+  Stop runTo(const std::string& source, const std::string& mark, const Json& more = Json::object());
+
+  /// The one process of the board with that name.
+  [[nodiscard]] int pidOf(const std::string& name) const;
+  void awaitCleanBoard() const;
+  /// Disconnects, and checks that cudap ends well and leaves nothing behind.
+  void finish();
+
+  Setup setup;
+  Board board;
+  Client client;
+};
+
+fs::path programSource(const std::string& name);
+/// The line of one of tests/programs that has the mark, such as "@first".
+int lineOf(const std::string& source, const std::string& mark);
+
+/// Runs a test, or skips it visibly if it lacks a tool. Under CI=true that is a failure.
+void runOrSkip(const std::function<void()>& test);
+void withRig(Setup setup, void (*test)(Rig&, Client&));
+
+void checkHas(const std::string& text, const std::string& part, const char* file, int line);
+
+}  // namespace cudap::test
+
+#define CUDAP_RIG_CASE(name, setup, body) \
+  TEST_CASE(name) { withRig(Setup::setup, body); }
+#define CUDAP_RIG_BODY(body) \
+  static void body([[maybe_unused]] Rig& rig, [[maybe_unused]] Client& client)
+
+#define CUDAP_TEST_ON(setup, name, body) \
+  CUDAP_RIG_BODY(body);                  \
+  CUDAP_RIG_CASE(name, setup, body)      \
+  CUDAP_RIG_BODY(body)
+
+#define CUDAP_TEST_EVERYWHERE(name, body)                      \
+  CUDAP_RIG_BODY(body);                                        \
+  CUDAP_RIG_CASE(name " - cuda-gdb", CudaGdb, body)            \
+  CUDAP_RIG_CASE(name " - gdb", PlainGdb, body)                \
+  CUDAP_RIG_CASE(name " - cuda-gdb alone", CudaGdbAlone, body) \
+  CUDAP_RIG_CASE(name " - no board", Local, body)              \
+  CUDAP_RIG_BODY(body)
+
+#define CUDAP_TEST_PARTS(name, body)   \
+  static void body();                  \
+  TEST_CASE(name) { runOrSkip(body); } \
+  static void body()
+
+/// These give their body `rig` and `client`, and end with `rig.finish()`.
+#define TEST_ON(setup, name) CUDAP_TEST_ON(setup, name, DOCTEST_ANONYMOUS(body))
+#define TEST_EVERYWHERE(name) CUDAP_TEST_EVERYWHERE(name, DOCTEST_ANONYMOUS(body))
+/// For a test that makes its own rig.
+#define TEST_WITH_PARTS(name) CUDAP_TEST_PARTS(name, DOCTEST_ANONYMOUS(body))
+
+#define CHECK_HAS(text, part) checkHas(text, part, __FILE__, __LINE__)

@@ -1,0 +1,77 @@
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+/// Builds a copy of a test program in a folder on the host, and returns the program.
+fs::path build(const std::string& original, const fs::path& source,
+               const std::vector<std::string>& flags = {}) {
+  writeFile(source, readFile(programSource(original)));
+  fs::path program = fs::path(source).replace_extension();
+  std::vector<std::string> argv = {CUDAP_COMPILER, "-g", source, "-o", program};
+  argv.insert(argv.end(), flags.begin(), flags.end());
+  run(argv);
+  return program;
+}
+
+Stop breakAt(Rig& rig, const Json& attributes, const fs::path& source, const std::string& mark) {
+  rig.client.launch(rig.configuration("", attributes));
+  CHECK(rig.client.setBreakpoints(source, {lineWith(source, mark)}).at(0).verified);
+  rig.client.request("configurationDone");
+  return rig.client.awaitStop();
+}
+
+void debugUnder(Rig& rig, Client& client, const std::string& name) {
+  const fs::path source = rig.board.host() / name / (name + " app.cpp");
+  const fs::path cwd = rig.board.home() / name / name;
+  fs::create_directories(cwd);
+  const Json attributes = {{"program", build("talk.cpp", source)},
+                           {"boardDir", cwd.parent_path()},
+                           {"cwd", name},
+                           {"args", {"cwd"}}};
+  const Stop stop = breakAt(rig, attributes, source, "@list");
+  CHECK(stop.top.path == source.string());
+  client.request("continue", {{"threadId", stop.thread}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.output() == "<" + cwd.string() + ">");
+}
+
+}  // namespace
+
+TEST_EVERYWHERE("case 4: file names and values that are not ASCII") {
+  const fs::path source = rig.board.host() / "größe_核.cpp";
+  const Stop stop = breakAt(rig, {{"program", build("values.cpp", source)}}, source, "@call");
+  CHECK(stop.top.path == source.string());
+  const Variables locals = client.locals(stop.top);
+  CHECK(locals.named("bytes").value == R"("\377\376")");
+  CHECK_HAS(locals.named("shape").value, "\"größe\"");
+}
+
+TEST_EVERYWHERE("case 5: blanks, an apostrophe and brackets in every path") {
+  debugUnder(rig, client, "Zoë's rig (v2)");
+}
+
+TEST_EVERYWHERE("case 5: quotes, a backslash and shell characters in every path") {
+  debugUnder(rig, client, R"(a "b" \c $d:1*)");
+}
+
+TEST_ON(CudaGdb, "sourceMap joins a program that was built elsewhere to the local files") {
+  const fs::path source = rig.board.host() / "project/src/values.cpp";
+  const fs::path project = rig.board.host() / "project";
+  const fs::path program =
+      build("values.cpp", source, {"-ffile-prefix-map=" + project.string() + "=/ci/job"});
+  const Json map = {{"/ci", "/wrong"}, {"/ci/job/", "~/project"}};
+  CHECK(breakAt(rig, {{"program", program}, {"sourceMap", map}}, source, "@call").top.path ==
+        source.string());
+}
+
+TEST_ON(CudaGdb, "a source that the build reached through dots or a link is found") {
+  fs::create_directories(rig.board.host() / "real/out");
+  const fs::path program = build("values.cpp", rig.board.host() / "real/out/../values.cpp");
+  fs::create_directory_symlink("real", rig.board.host() / "link");
+  const Stop stop =
+      breakAt(rig, {{"program", program}}, rig.board.host() / "link/values.cpp", "@call");
+  CHECK(stop.top.path == (rig.board.host() / "real/values.cpp").string());
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,66 @@
+#include <sstream>
+
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+
+TEST_EVERYWHERE("case 1: the program's output is never taken for gdb's") {
+  rig.runTo("talk.cpp", "@after-tick", {{"args", {"imitate"}}});
+  client.awaitOutput("tick");
+  CHECK(client.move("next").top.line == lineOf("talk.cpp", "@after-line"));
+  // Not flushed by the program: only a terminal shows it now.
+  client.awaitOutput("tick\n*stopped,reason=\"exited-normally\"\n");
+  CHECK(client.untaken("stopped") == 0);
+  CHECK(client.untaken("exited") == 0);
+}
+
+TEST_EVERYWHERE("case 2: the program never reads what is meant for gdb") {
+  rig.runTo("talk.cpp", "@read", {{"args", {"read"}}});
+  client.send("next", {{"threadId", 1}});
+  CHECK(client.request("threads").at("threads").size() == 1);
+  CHECK(client.awaitStop().top.line == lineOf("talk.cpp", "@after-read"));
+  client.request("continue", {{"threadId", 1}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.output() == "read EOF\n");
+}
+
+TEST_EVERYWHERE("case 3: every line arrives in order before the exit") {
+  rig.start("talk.cpp", {}, {{"args", {"count"}}});
+  CHECK(client.event("exited").at("exitCode") == 7);
+  std::ostringstream expected;
+  for (int i = 0; i < 2000; ++i) expected << "out " << i << " 核\nerr " << i << '\n';
+  CHECK((client.output() == expected.str()));
+}
+
+TEST_EVERYWHERE("case 6: arguments arrive byte for byte") {
+  const std::vector<std::string> args = {"args", "o'clock", "",   "two  gaps", "$USER", "*",
+                                         "a\\b", "\"q\"",   ">f", "one\nmore", "`id`!", "-x"};
+  rig.start("talk.cpp", {}, {{"args", args}, {"cwd", rig.board.home()}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.output() ==
+        "<o'clock><><two  gaps><$USER><*><a\\b><\"q\"><>f><one\nmore><`id`!><-x>");
+  CHECK_FALSE(fs::exists(rig.board.home() / "f"));
+}
+
+TEST_ON(CudaGdb, "an argument can be longer than an SSH packet") {
+  const std::string argument(100'000, 'x');
+  rig.start("talk.cpp", {}, {{"args", {"args", argument}}});
+  CHECK(client.awaitExit() == 0);
+  CHECK((client.output() == "<" + argument + ">"));
+}
+
+TEST_EVERYWHERE("env sets and unsets variables and gdb's own do not leak") {
+  const Json env = {{"WORDS", "it's $HOME\n\\"}, {"PORT", 8080}, {"HOME", nullptr}};
+  rig.start("talk.cpp", {}, {{"args", "env WORDS PORT 'HOME' LINES CUDAP_SHELL"}, {"env", env}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.output() == "<it's $HOME\n\\><8080><unset><unset><unset>");
+}
+
+TEST_EVERYWHERE("pause answers while the program floods its output") {
+  rig.start("talk.cpp", {}, {{"args", {"flood"}}});
+  client.awaitOutput("00000005000\n");
+  client.request("pause", {{"threadId", 1}});
+  CHECK(client.awaitStop().reason == "pause");
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,84 @@
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+void checkEndsOn(const std::string& bytes, const std::string& cause) {
+  Rig rig(Setup::PlainGdb);
+  rig.runTo("values.cpp", "@call");
+  rig.client.sendRaw(bytes);
+  CHECK(rig.client.awaitEnd() == 1);
+  CHECK_HAS(rig.client.output("stderr"), cause);
+  CHECK_HAS(rig.client.errors(), cause);
+  CHECK(rig.client.untaken("terminated") == 1);
+  rig.awaitCleanBoard();
+}
+
+}  // namespace
+
+TEST_ON(PlainGdb, "a bad request gets an error and the run goes on") {
+  rig.runTo("values.cpp", "@call");
+  CHECK_HAS(client.refusal("stepBack", {{"threadId", 1}}),
+            "does not support the request \"stepBack\"");
+  CHECK_HAS(client.refusal("next"),
+            "\"arguments.threadId\" must be a whole number, but it is missing");
+  CHECK_HAS(client.refusal("launch", rig.configuration("values")), "has had its launch");
+
+  client.sendRaw(
+      dap::frame(R"({"seq": 900, "type": "request", "command": "next", "arguments": {,}})"), {900});
+  CHECK_HAS(client.failureOf(900), "not valid JSON");
+  const std::string deep = std::string(100'000, '[') + std::string(100'000, ']');
+  client.sendRaw(dap::frame(R"({"arguments": )" + deep +
+                            R"(, "seq": 901, "type": "request", "command": "threads"})"),
+                 {901});
+  CHECK_HAS(client.failureOf(901), "nested more than 128");
+  client.sendRaw(dap::frame("nonsense"));
+  client.awaitOutput("not valid JSON", "stderr");
+
+  CHECK(client.move("next").top.line == lineOf("values.cpp", "@after-call"));
+}
+
+TEST_WITH_PARTS("an oversized message ends the run cleanly") {
+  checkEndsOn("Content-Length: 16777217\r\n\r\n", "over the limit of 16 MiB");
+}
+
+TEST_WITH_PARTS("a malformed header ends the run cleanly") {
+  checkEndsOn("Content-Length: many\r\n\r\n", "is not a number");
+}
+
+TEST_CASE("before a launch every request is answered") {
+  Client client;
+  CHECK(client.initialize() == Json::parse(R"({"supportsConfigurationDoneRequest": true,
+      "supportsDelayedStackTraceLoading": true, "supportsEvaluateForHovers": true,
+      "supportsTerminateRequest": true})"));
+  const Json arguments = {
+      {"threadId", 1}, {"frameId", 1}, {"variablesReference", 1}, {"expression", "x"}, {"id", 1}};
+  for (const char* command : {"continue", "next", "stepIn", "stepOut", "stackTrace", "scopes",
+                              "variables", "evaluate", "cudap/answer", "attach"}) {
+    CHECK_FALSE(client.refusal(command, arguments).empty());
+  }
+  for (const char* command : {"threads", "pause", "configurationDone", "terminate", "disconnect"}) {
+    client.request(command);
+  }
+  CHECK(client.awaitEnd() == 0);
+}
+
+TEST_WITH_PARTS("input and output can be plain files") {
+  const Rig rig(Setup::PlainGdb);
+  const Json launch = {{"seq", 1},
+                       {"type", "request"},
+                       {"command", "launch"},
+                       {"arguments", rig.configuration("values")}};
+  writeFile(rig.board.host() / "in", dap::frame(launch.dump()));
+  run({"sh", "-c", R"("$0" <"$1/in" >"$1/out")", fs::path(CUDAP_BUILD_DIR) / "cudap",
+       rig.board.host()});
+  CHECK_HAS(readFile(rig.board.host() / "out"), R"("message":"cancelled","request_seq":1)");
+}
+
+TEST_CASE("the command line has help and a version") {
+  CHECK(run({CUDAP_BUILD_DIR "/cudap", "--version"}).starts_with("cudap 0."));
+  CHECK_HAS(run({CUDAP_BUILD_DIR "/cudap", "--help"}), "Debug Adapter Protocol");
+  CHECK_THROWS(run({CUDAP_BUILD_DIR "/cudap", "--nonsense"}));
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,170 @@
+#include <thread>
+
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+void pauseTwice(Rig& rig, Client& client, const char* mode) {
+  rig.start("robot.cpp", {}, {{"args", {mode}}});
+  client.awaitOutput("working");
+  const Json threads = client.request("threads").at("threads");
+  REQUIRE(threads.size() == 1);
+  for (int round = 0; round < 2; ++round) {
+    client.request("pause", {{"threadId", threads[0]["id"]}});
+    CHECK(client.awaitStop().reason == "pause");
+    if (round == 1) client.evaluate("busy = 0", "repl");
+    client.request("continue", {{"threadId", 1}});
+  }
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.untaken("stopped") == 0);
+}
+
+}  // namespace
+
+TEST_EVERYWHERE("steps go into, out and over") {
+  rig.runTo("values.cpp", "@call");
+  Stop stop = client.move("stepIn");
+  CHECK(stop.reason == "step");
+  CHECK(stop.top.line == lineOf("values.cpp", "@area"));
+  stop = client.move("stepOut");
+  CHECK(stop.reason == "step");
+  CHECK(stop.top.line == lineOf("values.cpp", "@call"));
+  CHECK(client.move("next").top.line == lineOf("values.cpp", "@after-call"));
+
+  // Out of main, the program runs to its end.
+  client.request("stepOut", {{"threadId", stop.thread}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.output("console").find("Resumed") == std::string::npos);
+}
+
+TEST_ON(CudaGdb, "a step's response comes before its stop") {
+  rig.runTo("values.cpp", "@first");
+  const std::size_t before = client.history().size();
+  client.move("next");
+  CHECK(client.history().at(before) == "(next)");
+  CHECK(client.history().at(before + 1) == "stopped");
+}
+
+TEST_EVERYWHERE("case 9: pause a spinning program") { pauseTwice(rig, client, "spin"); }
+
+TEST_EVERYWHERE("case 9: pause a sleeping program") { pauseTwice(rig, client, "sleep"); }
+
+TEST_EVERYWHERE("a pause that races a step gives one stop and no later one") {
+  rig.runTo("robot.cpp", "@turn", {{"args", {"spin"}}});
+  client.setBreakpoints(programSource("robot.cpp"), {});
+  for (int round = 0; round < 40; ++round) {
+    const int next = client.send("next", {{"threadId", 1}});
+    const int pause = client.send("pause", {{"threadId", 1}});
+    CHECK(client.response(next).at("success") == true);
+    CHECK(client.response(pause).at("success") == true);
+    const Stop stop = client.awaitStop();
+    CHECK((stop.reason == "step" || stop.reason == "pause"));
+    CHECK(client.move("next").reason == "step");
+  }
+  client.evaluate("busy = 0", "repl");
+  client.request("continue", {{"threadId", 1}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.untaken("stopped") == 0);
+}
+
+TEST_EVERYWHERE("a pause during start-up waits for the program") {
+  client.launch(rig.configuration("robot"));
+  client.send("configurationDone");
+  client.request("pause", {{"threadId", 1}});
+  CHECK(client.awaitStop().reason == "pause");
+}
+
+TEST_ON(CudaGdb, "pause breaks off a call that never returns") {
+  rig.runTo("robot.cpp", "@call-work", {{"args", {"sleep"}}});
+  const int call = client.send("evaluate", {{"expression", "work(true)"}, {"context", "repl"}});
+  client.awaitOutput("working");
+  client.request("pause", {{"threadId", 1}});
+  CHECK_HAS(client.failureOf(call), "function called from GDB");
+  CHECK(client.stack(1).at(0).name == "main");
+}
+
+TEST_EVERYWHERE("case 19: nothing runs before a late configurationDone") {
+  client.launch(rig.configuration("values"));
+  client.setBreakpoints(programSource("values.cpp"), {lineOf("values.cpp", "@first")});
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  CHECK(client.request("threads").at("threads").empty());
+  CHECK_THROWS(static_cast<void>(rig.pidOf("values")));
+  CHECK(client.untaken("stopped") == 0);
+
+  client.request("configurationDone");
+  const Stop stop = client.awaitStop();
+  CHECK(stop.reason == "breakpoint");
+  CHECK(stop.top.line == lineOf("values.cpp", "@first"));
+}
+
+TEST_ON(PlainGdb, "requests that do not wait for each other start the program in order") {
+  client.send("initialize", {{"adapterID", "cudap"}});
+  client.send("launch", rig.configuration("values"));
+  client.send("setBreakpoints", {{"source", {{"path", programSource("values.cpp")}}},
+                                 {"breakpoints", {{{"line", lineOf("values.cpp", "@first")}}}}});
+  client.send("setExceptionBreakpoints", {{"filters", Json::array()}});
+  client.send("configurationDone");
+  CHECK(client.awaitStop().top.line == lineOf("values.cpp", "@first"));
+  CHECK(client.event("breakpoint").at("breakpoint").at("verified") == true);
+}
+
+TEST_EVERYWHERE("stopAtEntry stops in main") {
+  rig.start("values.cpp", {}, {{"stopAtEntry", true}});
+  const Stop stop = client.awaitStop();
+  CHECK(stop.reason == "entry");
+  CHECK(stop.top.name == "main");
+}
+
+TEST_ON(CudaGdb, "a crash is shown and then ends the program") {
+  rig.start("talk.cpp", {}, {{"args", {"crash"}}});
+  const Stop stop = client.awaitStop();
+  CHECK(stop.reason == "exception");
+  CHECK(stop.description == "Aborted (SIGABRT)");
+  client.request("continue", {{"threadId", stop.thread}});
+  CHECK(client.awaitExit() == 134);
+}
+
+TEST_ON(CudaGdb, "each thread has its name and its stack") {
+  const Stop stop = rig.runTo("robot.cpp", "@turn", {{"args", {"threads"}}});
+  CHECK(stop.thread == 2);
+  CHECK(client.request("threads").at("threads") ==
+        Json::parse(R"([{"id": 1, "name": "robot #1"}, {"id": 2, "name": "camera #2"}])"));
+  CHECK(client.untaken("thread") == 2);
+  const Frame outermost = client.stack(1).back();
+  CHECK(outermost.name == "main");
+  CHECK(client.evaluate("argc", "watch", outermost.id).value == "2");
+  // Looking at another thread does not change which one steps.
+  CHECK(client.move("stepOut").thread == 2);
+}
+
+TEST_ON(PlainGdb, "what needs a stop is refused while the program runs") {
+  const Stop stop = rig.runTo("robot.cpp", "@call-work");
+  client.request("continue", {{"threadId", 1}});
+  for (const char* command : {"next", "continue", "stackTrace", "scopes", "evaluate"}) {
+    const int seq =
+        client.send(command, {{"threadId", 1}, {"frameId", stop.top.id}, {"expression", "1"}});
+    CHECK(client.response(seq).at("message") == "notStopped");
+  }
+}
+
+TEST_ON(CudaGdb, "a step with all that the editor shows takes one round trip") {
+  Relay relay(rig.board.port());
+  const auto look = [&](const Stop& stop) {
+    CHECK(client.request("threads").at("threads").size() == 1);
+    CHECK(client.stack(stop.thread).size() == 1);
+    const Variables shape = client.children(client.locals(stop.top).named("shape").reference);
+    return client.children(shape.named("corner").reference).named("x").value + " " +
+           client.evaluate("pointer->x + 1", "watch", stop.top.id).value;
+  };
+  CHECK(look(rig.runTo("values.cpp", "@after-call", rig.through(relay))) == "3 4");
+
+  // Once gdb has the step, nothing more can reach it.
+  client.request("next", {{"threadId", 1}});
+  relay.frozenToBoard = true;
+  CHECK(look(client.awaitStop()) == "30 31");
+  relay.frozenToBoard = false;
+  client.request("terminate");
+}
+
+}  // namespace cudap::test

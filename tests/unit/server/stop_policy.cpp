@@ -1,0 +1,90 @@
+#include "server/debugger/stop_policy.hpp"
+
+#include <doctest/doctest.h>
+
+namespace cudap::debugger {
+namespace {
+
+/// Frames are innermost first. A name that starts with '_' has no source.
+Place place(std::uint64_t base, const std::vector<std::string>& functions, int line = 10) {
+  Place result{{}, base};
+  for (const std::string& function : functions) {
+    const bool source = !function.empty() && !function.starts_with('_');
+    result.frames.push_back({static_cast<int>(result.frames.size()), 0x100, function,
+                             source ? "app.cu" : "", line, ""});
+  }
+  return result;
+}
+
+Intent stepping(Motion motion) { return {motion, 1, place(1000, {"work", "main"}), true}; }
+
+StopFacts stopAt(const Place& where, const std::string& reason = "end-stepping-range") {
+  StopFacts facts;
+  facts.stop.reason = reason;
+  facts.thread = 1;
+  facts.place = where;
+  return facts;
+}
+
+Place inDriver() { return place(500, {"_dl_catch_exception", "dlopen", "", ""}); }
+
+}  // namespace
+
+TEST_CASE("policy: a step that ends deep in a library is finished") {
+  for (const Motion motion : {Motion::StepOver, Motion::StepInto, Motion::StepOut}) {
+    const char* reason = motion == Motion::StepOut ? "function-finished" : "end-stepping-range";
+    const Verdict verdict = judge(stepping(motion), stopAt(inDriver(), reason));
+    CHECK(verdict.action == Action::FinishStep);
+    CHECK(verdict.note == "Resumed a stray stop in _dl_catch_exception.");
+    // With libc's debug information installed, the stray stop has source too.
+    CHECK(judge(stepping(motion), stopAt(place(500, {"catch", "dlopen", "", "main"}))).action ==
+          Action::FinishStep);
+  }
+}
+
+TEST_CASE("policy: a step that ends where it should is reported") {
+  CHECK(judge(stepping(Motion::StepOver), stopAt(place(1000, {"work", "main"}, 11))).action ==
+        Action::Report);
+  CHECK(judge(stepping(Motion::StepOver), stopAt(place(2000, {"_start"}))).action ==
+        Action::Report);
+  CHECK(judge(stepping(Motion::StepInto), stopAt(place(900, {"callee", "work", "main"}))).action ==
+        Action::Report);
+  CHECK(judge(stepping(Motion::StepInto), stopAt(place(900, {"work", "work", "main"}))).action ==
+        Action::Report);
+}
+
+TEST_CASE("policy: anything else in the same library is reported") {
+  Intent intent = stepping(Motion::StepOver);
+  for (const char* reason : {"breakpoint-hit", "signal-received", "", "something-new"}) {
+    CHECK(judge(intent, stopAt(inDriver(), reason)).action == Action::Report);
+  }
+  StopFacts facts = stopAt(inDriver());
+  facts.place.base.reset();
+  CHECK(judge(intent, facts).action == Action::Report);
+  intent.autoResume = false;
+  CHECK(judge(intent, stopAt(inDriver())).action == Action::Report);
+}
+
+TEST_CASE("policy: cudap's own interrupt is silent even without autoResume") {
+  StopFacts facts = stopAt(inDriver(), "signal-received");
+  facts.ownInterrupt = true;
+  Intent intent = stepping(Motion::StepOver);
+  intent.autoResume = false;
+  CHECK(judge(intent, facts).action == Action::FinishStep);
+  CHECK(judge(intent, facts).note.empty());
+  CHECK(judge(Intent(), facts).action == Action::Resume);
+}
+
+TEST_CASE("policy: how a step that was cut short goes on") {
+  const Intent over = stepping(Motion::StepOver);
+  CHECK(nextMove(over, inDriver()) == StepMove::RunBack);
+  CHECK(nextMove(over, place(900, {"work", "work", "main"})) == StepMove::RunBack);
+  CHECK(nextMove(over, place(1000, {"work", "main"})) == StepMove::Repeat);
+  CHECK(nextMove(over, place(1000, {"work", "main"}, 11)) == StepMove::Done);
+  CHECK(nextMove(over, place(2000, {"main"})) == StepMove::Done);
+  CHECK(nextMove(stepping(Motion::StepInto), place(900, {"callee", "work", "main"})) ==
+        StepMove::Repeat);
+  CHECK(nextMove(stepping(Motion::StepOut), place(1000, {"work", "main"}, 11)) == StepMove::Repeat);
+}
+
+}  // namespace cudap::debugger

@@ -1,0 +1,54 @@
+#include "transport/ssh/settings.hpp"
+
+#include <random>
+
+#include <doctest/doctest.h>
+
+#include "support/system.hpp"
+#include "transport/host.hpp"
+#include "transport/shell.hpp"
+
+namespace cudap::transport {
+namespace {
+
+ssh::Settings settingsFrom(const std::string& config) {
+  const test::Scratch scratch;
+  test::writeFile(scratch / "config", "UserKnownHostsFile \"/Zoë's rig/hosts\" /second\n" + config);
+  return ssh::parseSettings(test::run({"ssh", "-G", "-T", "-F", scratch / "config", "orin"}));
+}
+
+}  // namespace
+
+TEST_CASE("transport: an alias resolves as real ssh says") {
+  const ssh::Settings settings = settingsFrom(
+      "Host orin\n HostName orin.invalid\n Port 2222\n User nvidia\n IdentityFile \"~/my "
+      "keys/%r@%h\"\n"
+      " StrictHostKeyChecking accept-new\n IdentityAgent none\n");
+  CHECK(settings.address() == "orin.invalid port 2222");
+  CHECK(settings.knownAs == "[orin.invalid]:2222");
+  CHECK(settings.identityFiles == std::vector{expandHome("~/my keys/nvidia@orin.invalid")});
+  CHECK(settings.userKnownHosts == std::vector<std::string>{"/Zoë's rig/hosts", "/second"});
+  CHECK(settings.unknownKeys == ssh::Settings::UnknownKeys::Accept);
+  CHECK(settings.agentSocket.empty());
+  CHECK(settingsFrom("").knownAs == "orin");
+}
+
+TEST_CASE("transport: a jump host is refused and not bypassed") {
+  CHECK_THROWS_AS(settingsFrom("ProxyJump gateway.invalid\n"), Error);
+}
+
+TEST_CASE("transport: any bytes survive shell quoting through real shells") {
+  std::mt19937 random(4);
+  std::vector<std::string> words = {"", "'", "\\", "\\'", "$(id)", "a\nb"};
+  for (int i = 0; i < 100; ++i) {
+    words.emplace_back(random() % 30, ' ');
+    for (char& c : words.back()) c = static_cast<char>(1 + random() % 255);
+  }
+  std::string expected;
+  for (const std::string& word : words) expected += word + '\0';
+  for (const char* shell : {"sh", "bash"}) {
+    CHECK(test::run({shell, "-c", "printf '%s\\0' " + shellJoin(words)}) == expected);
+  }
+}
+
+}  // namespace cudap::transport
