@@ -41,8 +41,9 @@ Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter*
   prepared.wrapper = "/bin/sh " + launcher;
   if (!layout.server.empty()) {
     // Never on a port: gdbserver would listen on every interface, with no login.
-    prepared.serverCommand = fmt::format("exec {} --once --multi --wrapper {} -- -",
-                                         transport::shellQuote(layout.server), prepared.wrapper);
+    prepared.serverCommand =
+        fmt::format("echo $$ >{}; exec {} --once --multi --wrapper {} -- -", guard_.serverIdFile(),
+                    transport::shellQuote(layout.server), prepared.wrapper);
   }
   if (!launch.initCommands.empty()) {
     std::string script;

@@ -35,6 +35,8 @@ void Guard::watch(int pid) { order("program " + std::to_string(pid)); }
 
 void Guard::pause() { order("pause"); }
 
+void Guard::wakeServer() { order("wake"); }
+
 Task<> Guard::finish() {
   finishing_ = true;
   changed_.notify();

@@ -26,6 +26,14 @@ class Guard {
   void watch(int pid);
   /// Sends the program SIGSTOP.
   void pause();
+  /// Sends the debug server SIGCHLD, which does nothing unless it has slept through one.
+  ///
+  /// cuda-gdbserver waits for SIGCHLD in sigsuspend, and starts a second thread that blocks the
+  /// signal only once it runs. On a busy board that thread can take the program's first SIGCHLD,
+  /// and the server then sleeps for ever.
+  void wakeServer();
+  /// Where the server must write its process id.
+  [[nodiscard]] std::string serverIdFile() const { return folder() + "/server"; }
   /// Has the guard clean up, and waits a bounded time for that.
   Task<> finish();
 

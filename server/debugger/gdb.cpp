@@ -28,6 +28,7 @@ void Gdb::attach(std::shared_ptr<transport::Process> process) {
   process_ = std::move(process);
   spawn(executor_, write());
   spawn(executor_, read());
+  spawn(executor_, watchForSilence());
 }
 
 Reply Gdb::send(const mi::Command& command) {
@@ -72,6 +73,7 @@ Task<> Gdb::read() {
     for (;;) {
       const std::string chunk = co_await process_->read();
       if (chunk.empty()) break;
+      ++chunksRead_;
       log_.write("mi<", chunk);
       for (mi::Record& record : parser.feed(chunk)) {
         if (!closed()) handle(std::move(record));
@@ -85,6 +87,17 @@ Task<> Gdb::read() {
     cause = error.what();
   }
   if (!closed()) hooks_.lost(cause);
+}
+
+Task<> Gdb::watchForSilence() {
+  for (int silences = 0; !closed();) {
+    co_await queued_.until([this] { return !waiting_.empty() || closed(); });
+    const std::uint64_t before = chunksRead_;
+    const std::chrono::milliseconds delay(silences < 8 ? 250 : 1000);
+    co_await queued_.until([this] { return closed(); }, delay);
+    silences = chunksRead_ == before ? silences + 1 : 0;
+    if (silences > 0 && !closed()) hooks_.silent();
+  }
 }
 
 void Gdb::handle(mi::Record record) {

@@ -56,6 +56,8 @@ class Gdb {
     /// Gets stops, notifications, and a result that no command waits for.
     std::function<void(const mi::Record&)> event;
     std::function<void(const std::string&)> lost;
+    /// Called four times a second at first, then once, while a command waits and nothing comes.
+    std::function<void()> silent;
   };
 
   Gdb(Executor executor, Log& log, Hooks hooks);
@@ -70,6 +72,7 @@ class Gdb {
  private:
   Task<> write();
   Task<> read();
+  Task<> watchForSilence();
   void handle(mi::Record record);
 
   Executor executor_;
@@ -79,6 +82,7 @@ class Gdb {
   std::uint64_t lastToken_ = 0;
   std::string unsent_;
   Signal queued_;
+  std::uint64_t chunksRead_ = 0;
   std::deque<std::shared_ptr<Reply::State>> waiting_;
   /// While the program runs, what gdb prints is not about the command that waits behind it.
   bool programRunning_ = false;

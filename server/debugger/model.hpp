@@ -90,6 +90,8 @@ class Supervisor {
   virtual void programStarted(int pid) = 0;
   /// Must send the program SIGSTOP.
   virtual void interruptProgram() = 0;
+  /// gdb owes an answer and has said nothing for a while. Repeated while that lasts.
+  virtual void debuggerSilent() = 0;
   virtual void programEnded(int exitCode) = 0;
   /// Debugging cannot go on.
   virtual void debuggerFailed(const std::string& cause) = 0;

@@ -86,6 +86,8 @@ void Session::programStarted(int pid) { board_->guard().watch(pid); }
 
 void Session::interruptProgram() { board_->guard().pause(); }
 
+void Session::debuggerSilent() { board_->guard().wakeServer(); }
+
 void Session::programEnded(int exitCode) {
   exitCode_ = exitCode;
   stop(Error(Error::Kind::NotStopped, "The program has ended."));

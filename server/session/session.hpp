@@ -45,6 +45,7 @@ class Session final : private debugger::Supervisor {
  private:
   void programStarted(int pid) override;
   void interruptProgram() override;
+  void debuggerSilent() override;
   void programEnded(int exitCode) override;
   void debuggerFailed(const std::string& cause) override;
 

@@ -84,6 +84,7 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   void notice(const std::string& /*text*/) override {}
   void programStarted(int pid) override { board_.guard().watch(pid); }
   void interruptProgram() override { board_.guard().pause(); }
+  void debuggerSilent() override { board_.guard().wakeServer(); }
   void programEnded(int /*exitCode*/) override { FAIL_CHECK("the program ended"); }
   void debuggerFailed(const std::string& cause) override { FAIL_CHECK(cause); }
 

@@ -75,6 +75,20 @@ TEST_EVERYWHERE("a pause during start-up waits for the program") {
   CHECK(client.awaitStop().reason == "pause");
 }
 
+TEST_ON(CudaGdb, "a step ends although cuda-gdbserver sleeps through the program's stop") {
+  const fs::path home = rig.board.home();
+  fs::copy(builtProgram("libdrowsy.so"), home);
+  writeFile(home / "server",
+            "#!/bin/sh\nLD_PRELOAD=$HOME/libdrowsy.so exec '" +
+                toolPath("cuda/bin/cuda-gdbserver").string() + "' \"$@\"\n",
+            true);
+  rig.runTo("robot.cpp", "@sleep", {{"args", {"sleep"}}, {"serverPath", "~/server"}});
+  client.setBreakpoints(programSource("robot.cpp"), {});
+  writeFile(home / "drowsy", "");
+  CHECK(client.move("next").reason == "step");
+  CHECK_FALSE(fs::exists(home / "drowsy"));
+}
+
 TEST_ON(CudaGdb, "pause breaks off a call that never returns") {
   rig.runTo("robot.cpp", "@call-work", {{"args", {"sleep"}}});
   const int call = client.send("evaluate", {{"expression", "work(true)"}, {"context", "repl"}});

@@ -26,7 +26,7 @@ int work(bool sleepy) {
   std::puts("working");
   while (busy && !(sleepy && access("done", F_OK) == 0)) {
     turn();
-    if (sleepy) usleep(20000);
+    if (sleepy) usleep(20000);  // @sleep
   }
   return 1;
 }

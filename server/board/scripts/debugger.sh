@@ -10,7 +10,8 @@ exec 4<&- <"$run_folder/input"
 
 # gdb starts the server and the program through SHELL, which must be a plain one. The launcher puts
 # the user's back.
-CUDAP_RUN=$token:debugger CUDAP_SHELL=$SHELL SHELL=/bin/sh "$debugger" -nx -q --interpreter=mi2 2>&1 | {
+export CUDAP_SHELL="$SHELL"
+CUDAP_RUN=$token:debugger SHELL=/bin/sh "$debugger" -nx -q --interpreter=mi2 2>&1 | {
   CUDAP_RUN=$token:relay cat
   exec cat >/dev/null
 }

@@ -1,8 +1,9 @@
 #!/bin/sh
 # Outlives cudap just long enough to end everything that cudap started here.
 #
-# Each line of input is an order: "program PID" names the program, "pause" stops it, and "beat" is a
-# heartbeat. The end of input, or no line for `patience` seconds (0: no limit), starts the clean-up.
+# Each line of input is an order: "program PID" names the program, "pause" stops it, "wake" wakes the
+# debug server, and any other is only a heartbeat. Each gets an empty line back. The end of input, or
+# no line for `patience` seconds (0: no limit), starts the clean-up.
 #
 # A process belongs to this run if its environment has CUDAP_RUN=TOKEN:ROLE.
 token=$1 run_folder=$2 stop_signal=$3 patience=$4
@@ -37,11 +38,14 @@ kill_marked() {
   kill -KILL $victims || :
 }
 
+wake_server() { read -r server <"$run_folder/server" && kill -CHLD "$server"; }
+
 # usage: await CONDITION TWENTIETHS_OF_A_SECOND
 await() {
   left=$2
   until "$1"; do
     [ $((left -= 1)) -ge 0 ] || return
+    wake_server
     sleep 0.05
   done
 }
@@ -75,12 +79,13 @@ exec 2>/dev/null
 # shellcheck disable=SC2016  # The inner shell expands it. sh's own `read` has no time limit.
 while order=$(timeout "$patience" sh -c 'read -r line && echo "$line"'); do
   case $order in
-    beat) echo ;;
     pause) kill -STOP "$program" ;;
+    wake) wake_server ;;
     program\ [1-9]*)
       program=${order#program }
       program_birth=$(birth)
       ;;
   esac
+  echo
 done
 clean_up
