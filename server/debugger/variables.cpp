@@ -192,6 +192,7 @@ Task<std::vector<Variable>> Variables::present(std::vector<Node> nodes) {
   }
 
   std::vector<Variable> variables;
+  variables.reserve(nodes.size());
   for (const Node& node : nodes) {
     variables.push_back(
         shown(node, textOf.contains(&node) ? textOf.at(&node) : node.object->value));

@@ -22,7 +22,7 @@ enum class Setup {
 /// A board and a client for one test.
 class Rig {
  public:
-  explicit Rig(Setup setup, BoardOptions options = {}, const Environment& environment = {});
+  explicit Rig(Setup chosen, BoardOptions options = {}, const Environment& environment = {});
 
   /// A launch configuration for one of tests/programs, with more attributes laid over it.
   [[nodiscard]] Json configuration(const std::string& program,
