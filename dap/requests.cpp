@@ -4,6 +4,10 @@ namespace cudap::dap {
 
 ForThread::ForThread(const Field& arguments) : threadId(arguments["threadId"].integer()) {}
 
+Step::Step(const Field& arguments)
+    : ForThread(arguments),
+      byInstruction(arguments["granularity"].stringOrEmpty() == "instruction") {}
+
 Initialize::Initialize(const Field& arguments)
     : linesStartAt1(arguments["linesStartAt1"].boolean(true)),
       columnsStartAt1(arguments["columnsStartAt1"].boolean(true)) {

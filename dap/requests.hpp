@@ -19,6 +19,11 @@ struct ForThread {
   int threadId;
 };
 
+struct Step : ForThread {
+  explicit Step(const Field& arguments);
+  bool byInstruction;
+};
+
 struct Initialize {
   static constexpr const char* command = "initialize";
   struct Body {
@@ -90,22 +95,22 @@ struct Continue : WithoutArguments {
   using WithoutArguments::WithoutArguments;
 };
 
-struct Next : ForThread {
+struct Next : Step {
   static constexpr const char* command = "next";
   using Body = Empty;
-  using ForThread::ForThread;
+  using Step::Step;
 };
 
-struct StepIn : ForThread {
+struct StepIn : Step {
   static constexpr const char* command = "stepIn";
   using Body = Empty;
-  using ForThread::ForThread;
+  using Step::Step;
 };
 
-struct StepOut : ForThread {
+struct StepOut : Step {
   static constexpr const char* command = "stepOut";
   using Body = Empty;
-  using ForThread::ForThread;
+  using Step::Step;
 };
 
 struct Pause : WithoutArguments {

@@ -40,6 +40,11 @@ Local localOf(const Value& fields) {
   return local;
 }
 
+std::optional<std::uint64_t> addressAfter(std::string_view label, std::string_view text) {
+  const std::size_t at = text.find(label);
+  return at == std::string_view::npos ? std::nullopt : parseAddress(text.substr(at + label.size()));
+}
+
 bool isCall(const std::string& instruction) {
   constexpr std::array mnemonics = {"call",  "callq",  "bl",    "blr",   "blx",
                                     "blraa", "blraaz", "blrab", "blrabz"};
@@ -61,7 +66,8 @@ Stop stopOf(const Value& results) {
           .signal = results["signal-name"].text,
           .signalMeaning = results["signal-meaning"].text,
           .breakpoint = results["bkptno"].integer(),
-          .exitCode = results["exit-code"].integer(8).value_or(0)};
+          .exitCode = results["exit-code"].integer(8).value_or(0),
+          .onDevice = results.find("CudaFocus") != nullptr};
 }
 
 Breakpoint breakpointOf(const Value& results) {
@@ -97,28 +103,42 @@ std::vector<std::string> sourceFilesOf(const Value& results) {
 }
 
 std::optional<std::uint64_t> frameBaseOf(std::string_view text) {
-  constexpr std::string_view label = "frame at ";
-  const std::size_t at = text.find(label);
-  if (at == std::string_view::npos) return std::nullopt;
-  return parseAddress(text.substr(at + label.size()));
+  return addressAfter("frame at ", text);
 }
 
-std::vector<std::uint64_t> returnAddressesOf(std::string_view text) {
-  std::vector<std::uint64_t> addresses;
+std::optional<LineSpan> lineSpanOf(std::string_view text) {
+  // "Line 5 of "a.c" starts at address 0x11b9 <f> and ends at 0x11c1 <f+8>."
+  const auto start = addressAfter("starts at address ", text);
+  const auto end = addressAfter(" and ends at ", text);
+  if (!start || !end) return std::nullopt;
+  const std::string_view symbol = text.substr(0, text.rfind("> and ends at "));
+  const bool hasOffset =
+      symbol[symbol.find_last_not_of("0123456789")] == '+' && !symbol.ends_with('+');
+  return LineSpan{*start, *end, !hasOffset};
+}
+
+int announcedBreakpointOf(const std::string& text) {
+  std::string word;
+  int number = 0;
+  std::istringstream(text.substr(std::min(text.rfind("Breakpoint "), text.size()))) >> word >>
+      number;
+  return number;
+}
+
+std::vector<Call> callsOf(std::string_view text) {
+  std::vector<Call> calls;
   std::istringstream lines{std::string(text)};
-  bool afterCall = false;
+  std::string previous;
   for (std::string line; std::getline(lines, line);) {
     // "=> 0x11d4 <+13>:\tcall   0x1070 <cudaFree@plt>"
     const std::size_t start = line.find("0x");
     const std::size_t colon = line.find(":\t");
-    if (colon == std::string::npos || start > colon) {
-      afterCall = false;
-      continue;
-    }
-    if (afterCall) addresses.push_back(parseAddress(line.substr(start)).value_or(0));
-    afterCall = isCall(line.substr(colon + 2));
+    const bool isInstruction = colon != std::string::npos && start < colon;
+    if (isInstruction && isCall(previous))
+      calls.push_back({previous, parseAddress(line.substr(start)).value_or(0)});
+    previous = isInstruction ? line.substr(colon + 2) : "";
   }
-  return addresses;
+  return calls;
 }
 
 }  // namespace cudap::mi

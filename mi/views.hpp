@@ -35,6 +35,8 @@ struct Stop {
   std::string signalMeaning;
   std::optional<int> breakpoint;
   int exitCode = 0;
+  /// The focus is on a GPU thread.
+  bool onDevice = false;
 
   /// Whether gdb believes that a step over, into or out is complete.
   [[nodiscard]] bool endsStep() const {
@@ -77,7 +79,24 @@ std::vector<std::string> sourceFilesOf(const Value& results);
 /// From the text of `info frame`: the address by which gdb itself tells one call from another.
 std::optional<std::uint64_t> frameBaseOf(std::string_view text);
 
-/// From the text of `disassemble`: the address behind each call, on x86-64 and Arm.
-std::vector<std::uint64_t> returnAddressesOf(std::string_view text);
+/// One stretch of a line's code.
+struct LineSpan {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  bool startsFunction = false;
+};
+/// From the text of `info line`.
+std::optional<LineSpan> lineSpanOf(std::string_view text);
+
+/// From the text of `break`: the new breakpoint's number, or 0.
+int announcedBreakpointOf(const std::string& text);
+
+struct Call {
+  /// With the callee's name, if gdb knows it.
+  std::string instruction;
+  std::uint64_t returnAddress = 0;
+};
+/// From the text of `disassemble`, on x86-64 and Arm.
+std::vector<Call> callsOf(std::string_view text);
 
 }  // namespace cudap::mi

@@ -5,52 +5,104 @@
 #include "scripts/debugger.hpp"
 #include "server/board/files.hpp"
 #include "server/board/launcher.hpp"
-#include "server/board/probe.hpp"
 #include "server/board/script.hpp"
 #include "transport/local_machine.hpp"
 #include "transport/shell.hpp"
 #include "transport/ssh_machine.hpp"
 
 namespace cudap::board {
+namespace {
+
+using transport::shellQuote;
+
+Task<std::shared_ptr<transport::Process>> startGuarded(transport::Machine& machine,
+                                                       const Guard& guard,
+                                                       const std::string& shellLine) {
+  return machine.start(
+      scriptCommand(scripts::debugger, "debugger", {guard.token(), guard.folder(), shellLine}));
+}
+
+/// Returns the file's path.
+Task<std::string> addRunFile(transport::Machine& machine, const Guard& guard, std::string name,
+                             std::string text) {
+  std::string path = guard.folder() + "/" + name;
+  co_await writePrivateFile(machine, guard.token(), std::move(text), path);
+  co_return path;
+}
+
+/// Never on a port: gdbserver would listen on every interface, with no login.
+std::string serverLine(const Guard& guard, const std::string& server, const std::string& wrapper) {
+  return fmt::format("echo $$ >{}; exec {} --once --multi --wrapper {} -- -", guard.serverIdFile(),
+                     shellQuote(server), wrapper);
+}
+
+}  // namespace
 
 Board::Board(const Executor& executor, Log& log, const Hooks& hooks)
     : executor_(executor),
       log_(log),
       notice_(hooks.notice),
       guard_(executor, hooks.lost),
-      terminal_(executor, hooks.output) {}
+      terminal_(executor, hooks.output),
+      host_(executor, hooks.lost),
+      libraries_(hooks.notice) {}
 
 Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter* prompter) {
+  const bool onHost = launch.debugsFromHost();
   co_await connect(launch, prompter);
-  const Layout layout = co_await probe(*machine_, launch);
+  Layout layout = co_await probe(*machine_, launch);
+  if (onHost) layout.debugger = co_await findDebuggerHere(host_.machine(), launch);
   log_.write("run", fmt::format("program {}, debugger {}, server {}", layout.program,
                                 layout.debugger, layout.server.empty() ? "none" : layout.server));
 
-  // The guard comes first, so that there is never anything that it does not know of.
-  co_await guard_.start(*machine_, launch.stopSignal, /*heartbeats=*/launch.board.has_value());
+  // Guards come first, so that there is never anything that they do not know of.
+  const Guard::Duty duty{launch.stopSignal, /*heartbeats=*/launch.board.has_value(),
+                         /*serverOnly=*/onHost};
+  co_await guard_.start(*machine_, duty);
+  if (onHost) co_await host_.start();
+  transport::Machine& gdbMachine = onHost ? host_.machine() : *machine_;
+  const Guard& gdbGuard = onHost ? host_.guard() : guard_;
+
   Prepared prepared;
   prepared.program = layout.program;
-  const transport::Command debugger = scriptCommand(
-      scripts::debugger, "debugger", {guard_.token(), guard_.folder(), layout.debugger});
-  prepared.debugger = co_await machine_->start(debugger);
+  const std::string gdbLine =
+      fmt::format("exec {} -nx -q --interpreter=mi2", shellQuote(layout.debugger));
+  prepared.debugger = co_await startGuarded(gdbMachine, gdbGuard, gdbLine);
   if (deploys(launch)) co_await deploy(launch.program, layout.program, layout.programSha256);
 
   const std::string terminal = co_await terminal_.open(*machine_, guard_.token());
-  const std::string launcher =
-      co_await addRunFile("launch.sh", launcherScript(launch, layout, terminal, guard_.token()));
+  const std::string launcher = co_await addRunFile(
+      *machine_, guard_, "launch.sh", launcherScript(launch, layout, terminal, guard_.token()));
   prepared.wrapper = "/bin/sh " + launcher;
-  if (!layout.server.empty()) {
-    // Never on a port: gdbserver would listen on every interface, with no login.
-    prepared.serverCommand =
-        fmt::format("echo $$ >{}; exec {} --once --multi --wrapper {} -- -", guard_.serverIdFile(),
-                    transport::shellQuote(layout.server), prepared.wrapper);
-  }
+  if (!layout.server.empty())
+    prepared.serverCommand = serverLine(guard_, layout.server, prepared.wrapper);
+  prepared.serverName = layout.server;
+  if (!layout.serverRelease.empty()) prepared.serverName += " (" + layout.serverRelease + ")";
+  if (onHost) co_await reachFromHost(launch, layout, prepared);
+
   if (!launch.initCommands.empty()) {
     std::string script;
     for (const std::string& command : launch.initCommands) script += command + '\n';
-    prepared.initScript = co_await addRunFile("initCommands", script);
+    prepared.initScript = co_await addRunFile(gdbMachine, gdbGuard, "initCommands", script);
   }
   co_return prepared;
+}
+
+Task<> Board::reachFromHost(const config::Launch& launch, const Layout& layout,
+                            Prepared& prepared) {
+  // The server's output is the remote protocol, so nothing else may get into it.
+  const std::string line =
+      R"(printf '\ncudap:server=ready\n'; )" + prepared.serverCommand + " 2>/dev/null";
+  const auto server = co_await startGuarded(*machine_, guard_, line);
+  co_await awaitAnswer(*server, "server");
+  prepared.serverCommand = co_await host_.bridgeTo(server);
+
+  prepared.sysroot = host_.guard().folder() + "/sysroot";
+  prepared.cwd = prepared.sysroot + layout.cwd;
+  co_await libraries_.open(*machine_, guard_.token(), prepared.sysroot, layout.cwd);
+  prepared.program = launch.program.empty() ? prepared.sysroot + layout.program : launch.program;
+  const std::vector<std::string> program(1, layout.program);
+  if (launch.program.empty()) co_await libraries_.provide(program);
 }
 
 Task<> Board::connect(const config::Launch& launch, transport::Prompter* prompter) {
@@ -76,17 +128,12 @@ Task<> Board::deploy(std::string localPath, std::string boardPath, std::string b
   co_await uploadProgram(*machine_, guard_.token(), localPath, boardPath);
 }
 
-Task<std::string> Board::addRunFile(std::string name, std::string text) {
-  std::string path = guard_.folder() + "/" + name;
-  co_await writePrivateFile(*machine_, guard_.token(), std::move(text), path);
-  co_return path;
-}
-
 Task<> Board::release() {
   if (!machine_) co_return;
   co_await guard_.finish();
   co_await terminal_.drain();
   machine_->close();
+  co_await host_.release();
 }
 
 }  // namespace cudap::board

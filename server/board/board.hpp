@@ -5,24 +5,20 @@
 #include <string>
 
 #include "server/board/guard.hpp"
+#include "server/board/host_side.hpp"
+#include "server/board/library_cache.hpp"
+#include "server/board/probe.hpp"
 #include "server/board/terminal.hpp"
 #include "server/common/log.hpp"
 #include "server/config/launch.hpp"
+#include "server/config/target.hpp"
 #include "transport/machine.hpp"
 #include "transport/prompter.hpp"
 
 namespace cudap::board {
 
-/// A running gdb and what it needs to know of the board.
-struct Prepared {
+struct Prepared : config::Target {
   std::shared_ptr<transport::Process> debugger;
-  std::string program;
-  /// A command that becomes the program.
-  std::string wrapper;
-  /// A shell line that starts the debug server on its stdio. Empty if there is no server.
-  std::string serverCommand;
-  /// A file with the user's initCommands. Empty if there are none.
-  std::string initScript;
 };
 
 /// The machine that the program runs on, from the login to the last process's end.
@@ -42,14 +38,15 @@ class Board {
   /// Once `prepare` has returned.
   transport::Machine& machine() { return *machine_; }
   Guard& guard() { return guard_; }
+  LibraryCache& libraries() { return libraries_; }
   /// Ends all that was started, passes on the last output and hangs up. It cancels `prepare`.
   Task<> release();
 
  private:
   Task<> connect(const config::Launch& launch, transport::Prompter* prompter);
   Task<> deploy(std::string localPath, std::string boardPath, std::string boardSha256);
-  /// Returns the file's path.
-  Task<std::string> addRunFile(std::string name, std::string text);
+  /// Starts the server on the board, for a gdb on cudap's machine.
+  Task<> reachFromHost(const config::Launch& launch, const Layout& layout, Prepared& prepared);
 
   Executor executor_;
   Log& log_;
@@ -57,6 +54,8 @@ class Board {
   std::shared_ptr<transport::Machine> machine_;
   Guard guard_;
   Terminal terminal_;
+  HostSide host_;
+  LibraryCache libraries_;
 };
 
 }  // namespace cudap::board

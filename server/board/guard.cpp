@@ -20,14 +20,15 @@ Guard::Guard(Executor executor, std::function<void(const std::string&)> onLost)
       onLost_(std::move(onLost)),
       token_(transport::toHex(transport::randomBytes(8))) {}
 
-Task<> Guard::start(transport::Machine& machine, std::string stopSignal, bool heartbeats) {
+Task<> Guard::start(transport::Machine& machine, Duty duty) {
   const transport::Command command = scriptCommand(
       scripts::guard, "guard",
-      {token_, folder(), stopSignal, std::to_string(heartbeats ? patienceSeconds : 0)});
+      {token_, folder(), duty.stopSignal, std::to_string(duty.heartbeats ? patienceSeconds : 0),
+       duty.serverOnly ? "server" : "gdb"});
   process_ = co_await machine.start(command);
   co_await awaitAnswer(*process_, "guard");
   running_ = true;
-  spawn(executor_, sendOrders(heartbeats));
+  spawn(executor_, sendOrders(duty.heartbeats));
   spawn(executor_, listen());
 }
 
@@ -68,7 +69,7 @@ Task<> Guard::sendOrders(bool heartbeats) {
 
 Task<> Guard::listen() {
   std::string cause =
-      "cudap's guard on the board has ended: it was killed, or heard nothing for 15 s. Start "
+      "cudap's guard has ended: it was killed, or heard nothing for 15 s. Start "
       "again.";
   try {
     co_await transport::finish(*process_);

@@ -14,8 +14,14 @@ class Guard {
   /// `onLost` gets the cause if the guard or the link to it ends unasked.
   Guard(Executor executor, std::function<void(const std::string&)> onLost);
 
-  /// With `heartbeats`, the guard also cleans up when the link only goes silent.
-  Task<> start(transport::Machine& machine, std::string stopSignal, bool heartbeats);
+  struct Duty {
+    std::string stopSignal;
+    /// Whether it also cleans up when the link only goes silent.
+    bool heartbeats = false;
+    /// Whether gdb is elsewhere, so that it must talk to the server.
+    bool serverOnly = false;
+  };
+  Task<> start(transport::Machine& machine, Duty duty);
 
   /// Marks this run's processes.
   [[nodiscard]] const std::string& token() const { return token_; }

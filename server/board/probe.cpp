@@ -1,5 +1,6 @@
 #include "server/board/probe.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -43,10 +44,10 @@ std::string localSize(const std::string& program) {
 
 class Findings {
  public:
-  Findings(Answers answers, const config::Launch& launch)
+  Findings(Answers answers, const config::Launch& launch, bool onBoard)
       : answers_(std::move(answers)),
         launch_(launch),
-        place_(launch.board ? "the board" : "this machine") {}
+        place_(onBoard ? "the board" : "this machine") {}
 
   Layout check() {
     answers_["program"] = withoutDots(answers_["program"]);
@@ -66,6 +67,23 @@ class Findings {
                        answers_["program"]),
            "Set \"boardProgram\" to a file name, or \"boardDir\" to another folder.");
     }
+    if (!launch_.debugsFromHost()) {
+      checkDebugger();
+    } else if (answers_["server"].empty()) {
+      fail("There is no cuda-gdbserver or gdbserver on the board.",
+           "Install it there, set \"serverPath\", or leave out \"debuggerOn\".");
+    }
+    std::ranges::replace(answers_["server.banner"], '|', '\n');
+    if (!answers_["server"].empty()) requireExecutable("server", "serverPath");
+    return {answers_["program"],
+            answers_["cwd"],
+            answers_["debugger"],
+            answers_["server"],
+            releaseIn(answers_["server.banner"]),
+            answers_["program.sha256"]};
+  }
+
+  std::string checkDebugger() {
     if (answers_["debugger"].empty()) {
       fail(fmt::format("There is no debugger on {}: cuda-gdb is not on PATH or under "
                        "/usr/local/cuda*, and neither is gdb.",
@@ -74,9 +92,7 @@ class Findings {
            "your CUDA version), or set \"debuggerPath\".");
     }
     requireExecutable("debugger", "debuggerPath");
-    if (!answers_["server"].empty()) requireExecutable("server", "serverPath");
-    return {answers_["program"], answers_["cwd"], answers_["debugger"], answers_["server"],
-            answers_["program.sha256"]};
+    return answers_["debugger"];
   }
 
  private:
@@ -109,6 +125,19 @@ class Findings {
   const char* place_;
 };
 
+Task<Answers> ask(transport::Machine& machine, std::vector<std::string> arguments) {
+  const transport::Command command = scriptCommand(scripts::probe, "probe", arguments);
+  // Long enough to hash a large program on an SD card.
+  const transport::Outcome outcome =
+      co_await transport::run(machine, command, std::chrono::minutes(2));
+  Answers answers = answersIn(outcome.output);
+  if (answers.contains("complete")) co_return answers;
+  throw Error(Error::Kind::Board,
+              fmt::format("The board did not run cudap's probe: {}.",
+                          trimmed(outcome.output).substr(0, 1000)),
+              "The account needs a login shell that can start /bin/sh, and no forced command.");
+}
+
 }  // namespace
 
 bool deploys(const config::Launch& launch) {
@@ -116,22 +145,21 @@ bool deploys(const config::Launch& launch) {
 }
 
 Task<Layout> probe(transport::Machine& machine, const config::Launch& launch) {
-  const transport::Command command =
-      scriptCommand(scripts::probe, "probe",
-                    {projectFolder(launch), programOnBoard(launch),
-                     deploys(launch) ? localSize(launch.program) : "", launch.cwd,
-                     launch.debuggerPath, launch.serverPath});
-  // Long enough to hash a large program on an SD card.
-  const transport::Outcome outcome =
-      co_await transport::run(machine, command, std::chrono::minutes(2));
-  Answers answers = answersIn(outcome.output);
-  if (!answers.contains("complete")) {
-    throw Error(Error::Kind::Board,
-                fmt::format("The board did not run cudap's probe: {}.",
-                            trimmed(outcome.output).substr(0, 1000)),
-                "The account needs a login shell that can start /bin/sh, and no forced command.");
-  }
-  co_return Findings(std::move(answers), launch).check();
+  const std::vector<std::string> arguments = {launch.debugsFromHost() ? "server" : "both",
+                                              projectFolder(launch),
+                                              launch.debuggerPath,
+                                              launch.serverPath,
+                                              programOnBoard(launch),
+                                              deploys(launch) ? localSize(launch.program) : "",
+                                              launch.cwd};
+  Answers answers = co_await ask(machine, arguments);
+  co_return Findings(std::move(answers), launch, launch.board.has_value()).check();
+}
+
+Task<std::string> findDebuggerHere(transport::Machine& here, const config::Launch& launch) {
+  const std::vector<std::string> arguments = {"gdb", fs::current_path(), launch.debuggerPath};
+  Answers answers = co_await ask(here, arguments);
+  co_return Findings(std::move(answers), launch, /*onBoard=*/false).checkDebugger();
 }
 
 }  // namespace cudap::board

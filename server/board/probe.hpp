@@ -14,6 +14,7 @@ struct Layout {
   std::string debugger;
   /// Empty if the debugger runs the program itself.
   std::string server;
+  std::string serverRelease;
   /// Of the board's copy of the program; empty if that plainly differs or is missing.
   std::string programSha256;
 };
@@ -23,5 +24,8 @@ bool deploys(const config::Launch& launch);
 
 /// Makes the project's folder, and throws an Error for whatever would stop the launch.
 Task<Layout> probe(transport::Machine& machine, const config::Launch& launch);
+
+/// For a debugger that runs on this machine while the program does not.
+Task<std::string> findDebuggerHere(transport::Machine& here, const config::Launch& launch);
 
 }  // namespace cudap::board

@@ -20,6 +20,13 @@ std::vector<std::string_view> linesOf(std::string_view text) {
   return lines;
 }
 
+std::string releaseIn(std::string_view banner) {
+  const std::vector<std::string_view> lines = linesOf(banner);
+  std::string release(lines.empty() ? "" : lines.front());
+  if (lines.size() > 1 && lines[1].ends_with(" release")) release.append(" ").append(lines[1]);
+  return release;
+}
+
 std::size_t wholeCharactersIn(std::string_view text) {
   for (std::size_t tail = 1; tail <= std::min<std::size_t>(3, text.size()); ++tail) {
     // The leading ones of a character's first byte give its length; one alone continues it.

@@ -12,6 +12,10 @@ std::string_view trimmed(std::string_view text);
 /// Without their line feeds.
 std::vector<std::string_view> linesOf(std::string_view text);
 
+/// "NVIDIA (R) cuda-gdb 12.9" from the banner of gdb or its server. Older ones give the release a
+/// line of its own.
+std::string releaseIn(std::string_view banner);
+
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

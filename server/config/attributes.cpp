@@ -60,20 +60,30 @@ constexpr auto table = std::to_array<Attribute>({
      "once.",
      [](const Value& value, Launch& launch) { launch.stopSignal = value.signalName(); }},
 
+    {"debuggerOn", debugger, "string",
+     "`board` (default), or `host` to run gdb on this machine and only its server on the board, "
+     "which needs less memory there but is much slower over a network; see "
+     "[Stops](stops.md#cuda-gdb-on-the-host).",
+     [](const Value& value, Launch& launch) {
+       launch.debuggerOnHost = value.choice({"board", "host"}) == 1;
+     }},
     {"debuggerPath", debugger, "board path",
-     "Default: `cuda-gdb` on `PATH`, in `$CUDA_HOME/bin`, in `/usr/local/cuda/bin` or in the "
+     "A local path if the debugger is on the host. Default: `cuda-gdb` on `PATH`, in "
+     "`$CUDA_HOME/bin`, in `/usr/local/cuda/bin` or in the "
      "newest `/usr/local/cuda-*/bin`; failing that, plain `gdb`, for host code only.",
      [](const Value& value, Launch& launch) { launch.debuggerPath = value.boardPath(); }},
     {"serverPath", debugger, "board path",
      "Default: the `cuda-gdbserver` or `gdbserver` beside the debugger. If there is none, the "
-     "debugger runs the program itself.",
+     "debugger runs the program itself. For a debugger on the host, it is looked for as the "
+     "debugger would be.",
      [](const Value& value, Launch& launch) { launch.serverPath = value.boardPath(); }},
     {"sourceMap", debugger, "object",
      "`{ \"folder at build time\": \"local folder\" }`, for a program that was built elsewhere.",
      [](const Value& value, Launch& launch) { launch.sourceMap = value.sourceMap(); }},
-    {"autoResume", debugger, "boolean",
-     "Finish a step that the debugger lost inside a library. Default: `true`.",
-     [](const Value& value, Launch& launch) { launch.autoResume = value.boolean(); }},
+    {"autoResume", debugger, "boolean or object",
+     "Resume the stops that you did not ask for, and finish the step. Default: `true`. An object "
+     "adds your own `rules` and `interruptAfterSeconds`; see [Stops](stops.md#settings).",
+     [](const Value& value, Launch& launch) { launch.autoResume = value.autoResume(); }},
     {"initCommands", debugger, "array or string",
      "GDB commands, run as one script before the program is loaded. An error fails the launch. "
      "`.gdbinit` files are not read.",

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "server/config/auto_resume.hpp"
 #include "server/config/source_map.hpp"
 
 namespace cudap::config {
@@ -36,12 +37,16 @@ struct Launch {
   /// Without "SIG".
   std::string stopSignal = "INT";
 
+  bool debuggerOnHost = false;
   std::string debuggerPath;
   std::string serverPath;
   SourceMap sourceMap;
-  bool autoResume = true;
+  AutoResume autoResume;
   std::vector<std::string> initCommands;
   std::string logFile;
+
+  /// Whether gdb and the program are on different machines.
+  [[nodiscard]] bool debugsFromHost() const { return debuggerOnHost && board; }
 };
 
 }  // namespace cudap::config

@@ -6,10 +6,11 @@
 #include <charconv>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "server/common/error.hpp"
+#include "server/common/signal_names.hpp"
 #include "server/common/text.hpp"
 #include "server/config/shell_words.hpp"
 
@@ -121,13 +122,17 @@ BoardAddress Value::boardAddress() const {
   return *address;
 }
 
+std::string Value::anySignalName() const {
+  std::string name = word();
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  return name.starts_with("SIG") ? name.substr(3) : name;
+}
+
 std::string Value::signalName() const {
   constexpr std::array known = {"INT", "TERM", "HUP", "QUIT", "USR1", "USR2", "KILL"};
-  std::string name = string();
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
-  if (name.starts_with("SIG")) name.erase(0, 3);
+  std::string name = anySignalName();
   if (std::ranges::find(known, name) == known.end()) {
-    refuse(fmt::format("is \"{}\"", string()),
+    refuse(fmt::format("is \"{}\"", word()),
            "Use SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2 or SIGKILL.");
   }
   return name;
@@ -167,6 +172,72 @@ SourceMap Value::sourceMap() const {
     map.add(Value(built, name_).boardPath(), value.localPath());
   }
   return map;
+}
+
+std::size_t Value::choice(const std::vector<std::string>& words) const {
+  const auto found = std::ranges::find(words, string());
+  if (found == words.end()) {
+    refuse(fmt::format("is \"{}\"", string()),
+           fmt::format("Use \"{}\".", fmt::join(words, "\" or \"")));
+  }
+  return static_cast<std::size_t>(found - words.begin());
+}
+
+AutoResume Value::autoResume() const {
+  AutoResume settings;
+  if (!json_.is_structured()) {
+    settings.enabled = boolean();
+    return settings;
+  }
+  requireObject();
+  for (const auto& [key, json] : json_.items()) {
+    const Value value(json, name_ + "." + key);
+    if (json.is_null()) continue;
+    if (key == "rules") {
+      if (!json.is_array() && !json.empty()) value.refuseType("an array");
+      for (const nlohmann::json& rule : json) {
+        settings.rules.push_back(
+            Value(rule, fmt::format("{}[{}]", value.name_, settings.rules.size())).signalRule());
+      }
+    } else if (key == "interruptAfterSeconds") {
+      const auto seconds = nlohmann::json::parse(value.word(), nullptr, /*allow_exceptions=*/false);
+      if (!seconds.is_number() || seconds <= 0 || seconds > 86400) {
+        value.refuse("is not a number of seconds above 0 and up to 86400",
+                     "Correct it, or leave it out.");
+      }
+      settings.interruptAfterSeconds = seconds.get<double>();
+    } else {
+      value.refuse("is unknown", R"(Use "rules" or "interruptAfterSeconds".)");
+    }
+  }
+  return settings;
+}
+
+SignalRule Value::signalRule() const {
+  requireObject();
+  SignalRule rule;
+  for (const auto& [key, json] : json_.items()) {
+    const Value value(json, name_ + "." + key);
+    if (key == "signal") {
+      rule.signal = "SIG" + value.anySignalName();
+      if (signalNumber(rule.signal) == 0) {
+        value.refuse(fmt::format("is \"{}\"", value.word()),
+                     "Use gdb's name of a host signal, such as SIGUSR1 or SIG34.");
+      }
+    } else if (key == "function") {
+      rule.function = value.string();
+    } else if (key == "library") {
+      rule.library = value.string();
+    } else if (key == "action") {
+      rule.action = static_cast<SignalRule::Action>(value.choice({"resume", "swallow", "stop"}));
+    } else {
+      value.refuse("is unknown", R"(Use "signal", "function", "library" or "action".)");
+    }
+  }
+  if (rule.signal.empty() && rule.function.empty() && rule.library.empty()) {
+    refuse("matches every stop", R"(Give it a "signal", a "function" or a "library".)");
+  }
+  return rule;
 }
 
 void Value::requireObject() const {

@@ -30,12 +30,17 @@ class Value {
   [[nodiscard]] std::vector<std::string> lines() const;
   [[nodiscard]] std::map<std::string, std::optional<std::string>> environment() const;
   [[nodiscard]] SourceMap sourceMap() const;
+  [[nodiscard]] AutoResume autoResume() const;
+  /// Which of the words it is.
+  [[nodiscard]] std::size_t choice(const std::vector<std::string>& words) const;
 
  private:
   [[nodiscard]] std::string string() const;
   /// A string, or a number or truth value that was typed without quotes.
   [[nodiscard]] std::string word() const;
   [[nodiscard]] std::vector<std::string> words() const;
+  [[nodiscard]] SignalRule signalRule() const;
+  [[nodiscard]] std::string anySignalName() const;
   /// Lua sends an empty object as an empty array.
   void requireObject() const;
   [[noreturn]] void refuseType(const std::string& expected) const;

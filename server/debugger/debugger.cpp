@@ -22,7 +22,8 @@ struct Debugger::Parts {
         breakpoints(gdb, observer, launch.sourceMap),
         stacks(snapshot, observer, launch.sourceMap),
         variables(snapshot),
-        control(executor, gdb, snapshot, supervisor,
+        libraries(gdb, supervisor),
+        control(executor, launch, gdb, snapshot, libraries, supervisor,
                 {[this](Stop stop, std::optional<int> hit) { stopped(std::move(stop), hit); },
                  [this](const std::string& text) { observer.notice(text); }}) {}
 
@@ -30,11 +31,13 @@ struct Debugger::Parts {
     control.handle(record);
     breakpoints.handle(record);
     stacks.handle(record);
+    libraries.handle(record);
   }
 
   void stopped(Stop stop, std::optional<int> hit) {
     stacks.forgetFrames();
     variables.forget();
+    shownThread = stop.thread;
     if (hit) stop.breakpoints = breakpoints.idsAt(*hit);
     observer.stopped(stop);
   }
@@ -46,7 +49,10 @@ struct Debugger::Parts {
   Breakpoints breakpoints;
   Stacks stacks;
   Variables variables;
+  Libraries libraries;
   RunControl control;
+  /// Not always the one that gdb stopped last: a step can end by a stray stop in another.
+  int shownThread = 0;
 };
 
 Debugger::Debugger(const Executor& executor, Log& log, const config::Launch& launch,
@@ -55,9 +61,10 @@ Debugger::Debugger(const Executor& executor, Log& log, const config::Launch& lau
 
 Debugger::~Debugger() = default;
 
-Task<> Debugger::load(Target target) {
-  parts_->gdb.attach(target.gdb);
-  co_await setUp(parts_->gdb, parts_->observer, std::move(target));
+Task<> Debugger::load(std::shared_ptr<transport::Process> gdb, config::Target target) {
+  parts_->gdb.attach(std::move(gdb));
+  co_await setUp(parts_->gdb, parts_->observer, target);
+  if (!target.sysroot.empty()) co_await parts_->libraries.watch(target.sysroot);
   co_await parts_->breakpoints.activate();
 }
 
@@ -71,14 +78,12 @@ Task<std::vector<Breakpoint>> Debugger::setBreakpoints(std::string path, std::ve
   co_return co_await parts_->breakpoints.set(std::move(path), std::move(lines));
 }
 
-Task<> Debugger::start() {
-  return parts_->control.start(parts_->launch.stopAtEntry, parts_->launch.autoResume);
-}
+Task<> Debugger::start() { return parts_->control.start(); }
 
-Task<> Debugger::resume(Motion motion, int thread) {
+Task<> Debugger::resume(Motion motion, Granularity granularity, int thread) {
   parts_->control.requireStopped();
   if (motion != Motion::Continue) parts_->stacks.requireThread(thread);
-  return parts_->control.resume(motion, thread);
+  return parts_->control.resume(motion, granularity, thread);
 }
 
 void Debugger::pause() { parts_->control.pause(); }
@@ -107,7 +112,8 @@ Task<Variable> Debugger::evaluate(std::string expression, std::optional<int> fra
                                   Purpose purpose) {
   parts_->control.requireStopped();
   Snapshot& snapshot = parts_->snapshot;
-  const Context context = frameId ? parts_->stacks.contextOf(*frameId) : snapshot.top();
+  const Context context =
+      frameId ? parts_->stacks.contextOf(*frameId) : snapshot.top(parts_->shownThread);
   const std::optional<Variable> value =
       co_await parts_->variables.read(context, expression, purpose == Purpose::Watch);
   if (value) co_return *value;

@@ -8,22 +8,11 @@
 #include "server/common/error.hpp"
 #include "server/common/log.hpp"
 #include "server/config/launch.hpp"
+#include "server/config/target.hpp"
 #include "server/debugger/model.hpp"
 #include "transport/machine.hpp"
 
 namespace cudap::debugger {
-
-/// A fresh gdb, and what it is to debug. Paths are on gdb's machine.
-struct Target {
-  std::shared_ptr<transport::Process> gdb;
-  std::string program;
-  /// A command that becomes the program.
-  std::string wrapper;
-  /// A shell line that starts the debug server on its stdio. Empty if gdb runs the program itself.
-  std::string serverCommand;
-  /// A file of gdb commands to run first. May be empty.
-  std::string initScript;
-};
 
 /// The room's one door: gdb, with no MI in sight. Failures throw Error.
 class Debugger {
@@ -33,7 +22,8 @@ class Debugger {
            Supervisor& supervisor);
   ~Debugger();
 
-  Task<> load(Target target);
+  /// `gdb` is freshly started.
+  Task<> load(std::shared_ptr<transport::Process> gdb, config::Target target);
   /// Fails what is pending, and all that is asked later, with this reason.
   void close(const Error& reason);
 
@@ -42,7 +32,7 @@ class Debugger {
 
   /// These return once the program runs. The Observer hears of the stop after the caller's turn.
   Task<> start();
-  Task<> resume(Motion motion, int thread);
+  Task<> resume(Motion motion, Granularity granularity, int thread);
   void pause();
 
   Task<std::vector<Thread>> threads();

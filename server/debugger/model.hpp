@@ -4,11 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "transport/async.hpp"
+
 // What the debugger tells its users, free of MI and of DAP. Lines count from 1, and paths are on
 // this machine.
 namespace cudap::debugger {
 
 enum class Motion { Continue, StepOver, StepInto, StepOut };
+
+enum class Granularity { Line, Instruction };
 
 struct Stop {
   enum class Reason { Entry, Breakpoint, Step, Pause, Fault };
@@ -92,6 +96,8 @@ class Supervisor {
   virtual void interruptProgram() = 0;
   /// gdb owes an answer and has said nothing for a while. Repeated while that lasts.
   virtual void debuggerSilent() = 0;
+  /// For a gdb that is not on the board: must put these files of the board into its sysroot.
+  virtual Task<> provideLibraries(std::vector<std::string> paths) = 0;
   virtual void programEnded(int exitCode) = 0;
   /// Debugging cannot go on.
   virtual void debuggerFailed(const std::string& cause) = 0;

@@ -1,45 +1,111 @@
 #include "server/debugger/return_points.hpp"
 
+#include <set>
+
 #include <fmt/core.h>
 
+#include "server/common/text.hpp"
+
 namespace cudap::debugger {
+namespace {
 
 using mi::Command;
+using Kind = ReturnPoints::Point::Kind;
+
+constexpr std::size_t functionsWatched = 4;
+
+}  // namespace
 
 Task<bool> ReturnPoints::plant(const Intent& intent) {
-  if (!numbers_.empty()) co_return true;
-  const std::vector<mi::Frame>& frames = intent.origin.frames;
-  const Reply code =
-      gdb_.send(Command::console(fmt::format("disassemble {:#x}", frames.front().address)));
-  co_await code.arrival();
-
-  std::vector<std::uint64_t> addresses = mi::returnAddressesOf(code.console());
-  // A tail call comes back to the caller. Inlined frames share their function's address.
-  for (const mi::Frame& frame : frames) {
-    if (frame.address == frames.front().address) continue;
-    addresses.push_back(frame.address);
-    break;
+  if (planted_) co_return true;
+  const bool staysInFrame =
+      intent.motion == Motion::StepOut || intent.granularity == Granularity::Instruction;
+  // The frames' own addresses are where a signal handler and a tail call come back to.
+  std::map<std::uint64_t, Kind> addresses;
+  std::set<std::string> functions;
+  std::vector<Reply> listings;
+  for (const mi::Frame& frame : intent.origin.frames) {
+    if (frame.file.empty() && intent.origin.hasSource() && !staysInFrame) continue;
+    addresses.emplace(frame.address, Kind::Return);
+    if ((frame.level == 0 || !frame.file.empty()) && functions.insert(frame.function).second) {
+      listings.push_back(
+          gdb_.send(Command::console(fmt::format("disassemble {:#x}", frame.address))));
+    }
+  }
+  for (std::size_t i = 0; i < listings.size(); ++i) {
+    co_await listings[i].arrival();
+    for (const mi::Call& call : mi::callsOf(listings[i].console())) {
+      // Not a breakpoint in longjmp itself: the CUDA runtime makes hundreds as it starts.
+      if (contains(call.instruction, "setjmp")) {
+        addresses[call.returnAddress] = Kind::Landing;
+      } else if (i < (staysInFrame ? 1 : functionsWatched)) {
+        addresses.emplace(call.returnAddress, Kind::Return);
+      }
+    }
   }
 
-  std::vector<Reply> replies;
-  replies.reserve(addresses.size());
-  for (const std::uint64_t address : addresses) {
-    replies.push_back(gdb_.send(Command("-break-insert", "-p")
-                                    .argument(intent.thread)
-                                    .word(fmt::format("*{:#x}", address))));
+  std::vector<std::pair<Reply, Point>> sent;
+  sent.reserve(addresses.size());
+  for (const auto& [address, kind] : addresses)
+    sent.emplace_back(insert(intent.thread, address), Point{kind});
+  // The places at which gdb itself learns, during a step, where an exception goes. MI's own command
+  // makes gdb abort on a probe.
+  sent.emplace_back(gdb_.send(Command::console(
+                        fmt::format("break -probe-stap libgcc:unwind thread {}", intent.thread))),
+                    Point{Kind::Jump, "$_probe_arg1"});
+  sent.emplace_back(
+      gdb_.send(Command("-break-insert", "-p").argument(intent.thread).word("_Unwind_DebugHook")),
+      Point{Kind::Jump, "handler"});
+  for (const auto& [reply, point] : sent) {
+    co_await add(reply, point);
+    planted_ = planted_ || (reply.ok() && point.kind == Kind::Return);
   }
-  for (const Reply& reply : replies) {
-    co_await reply.arrival();
-    if (reply.ok()) numbers_.insert(mi::breakpointOf(reply.results()).number);
+  co_return planted_;
+}
+
+Task<> ReturnPoints::addLanding(int thread, std::uint64_t address) {
+  // Of two at one address gdb names the first, so the kind is noted by address.
+  if (const auto known = byAddress_.find(address); known != byAddress_.end()) {
+    points_[known->second].kind = Kind::Landing;
+    co_return;
   }
-  co_return !numbers_.empty();
+  const Point landing{Kind::Landing};
+  co_await add(insert(thread, address), landing);
+}
+
+void ReturnPoints::ignoreDeeper(int thread, bool ignore) {
+  gdb_.send(Command::evaluate(ignore ? "$cudap_sp = (unsigned long) $sp" : "$cudap_sp = 0")
+                .inFrame(thread, 0));
 }
 
 void ReturnPoints::clear() {
-  if (numbers_.empty()) return;
-  Command command("-break-delete");
-  for (const int number : std::exchange(numbers_, {})) command.argument(number);
-  gdb_.send(command);
+  planted_ = false;
+  byAddress_.clear();
+  for (const auto& [number, point] : std::exchange(points_, {}))
+    gdb_.send(Command("-break-delete").argument(number));
+}
+
+std::optional<ReturnPoints::Point> ReturnPoints::find(std::optional<int> number) const {
+  const auto found = points_.find(number.value_or(0));
+  return found == points_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Reply ReturnPoints::insert(int thread, std::uint64_t address) {
+  return gdb_.send(Command("-break-insert", "-p")
+                       .argument(thread)
+                       .word("-c")
+                       .argument("(unsigned long) $sp > $cudap_sp")
+                       .word(fmt::format("*{:#x}", address)));
+}
+
+Task<> ReturnPoints::add(Reply inserted, Point point) {
+  co_await inserted.arrival();
+  if (!inserted.ok()) co_return;
+  const mi::Value& made = inserted.results()["bkpt"];
+  const int number =
+      made["number"].integer().value_or(mi::announcedBreakpointOf(inserted.console()));
+  points_[number] = point;
+  if (const auto address = mi::parseAddress(made["addr"].text)) byAddress_[*address] = number;
 }
 
 }  // namespace cudap::debugger

@@ -1,26 +1,53 @@
 #pragma once
 
-#include <set>
+#include <map>
+#include <optional>
+#include <string>
 
 #include "server/debugger/gdb.hpp"
-#include "server/debugger/stop_policy.hpp"
+#include "server/debugger/place.hpp"
 
 namespace cudap::debugger {
 
-/// Hidden breakpoints that bring a thread back to the frame in which a step began. A stack that
-/// cannot be unwound does not tell which call is under way, so there is one behind each.
+/// Hidden breakpoints that bring one thread back to where its step began.
+///
+/// A stack that cannot be unwound does not tell which call is under way, so there is one behind
+/// each call of the stepped function, and of its nearest callers, to which the step may have gone
+/// on.
 class ReturnPoints {
  public:
+  struct Point {
+    enum class Kind {
+      Return,
+      /// Where a longjmp or an exception arrives. The step ends here, unless this is a deeper call.
+      Landing,
+      /// An exception is about to go to the address that `target` evaluates to.
+      Jump,
+    };
+    Kind kind = Kind::Return;
+    const char* target = nullptr;
+  };
+
   explicit ReturnPoints(Gdb& gdb) : gdb_(gdb) {}
 
   /// Does nothing if they are set already. False if none could be set.
   Task<bool> plant(const Intent& intent);
+  Task<> addLanding(int thread, std::uint64_t address);
+  /// Has gdb pass over hits until the thread's stack is shallower than now, or lifts that, so that
+  /// a recursion costs a round trip for each level at most, not for each call.
+  void ignoreDeeper(int thread, bool ignore);
   void clear();
-  [[nodiscard]] bool contains(int number) const { return numbers_.contains(number); }
+
+  [[nodiscard]] std::optional<Point> find(std::optional<int> number) const;
 
  private:
+  Reply insert(int thread, std::uint64_t address);
+  Task<> add(Reply inserted, Point point);
+
   Gdb& gdb_;
-  std::set<int> numbers_;
+  std::map<int, Point> points_;
+  std::map<std::uint64_t, int> byAddress_;
+  bool planted_ = false;
 };
 
 }  // namespace cudap::debugger

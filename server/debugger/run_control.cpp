@@ -1,10 +1,10 @@
 #include "server/debugger/run_control.hpp"
 
-#include <map>
-
 #include <fmt/core.h>
 
+#include "server/common/signal_names.hpp"
 #include "server/common/text.hpp"
+#include "server/debugger/display.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -12,88 +12,75 @@ namespace {
 using mi::Command;
 using Reason = Stop::Reason;
 
-Command commandFor(const Intent& intent) {
-  switch (intent.motion) {
-    case Motion::StepOver:
-      return Command("-exec-next").inFrame(intent.thread, 0);
-    case Motion::StepInto:
-      return Command("-exec-step").inFrame(intent.thread, 0);
-    case Motion::StepOut:
-      return Command("-exec-finish").inFrame(intent.thread, 0);
-    case Motion::Continue:
-      break;
-  }
-  return Command("-exec-continue");
-}
+constexpr std::chrono::seconds stallAfter{3};
 
-Task<Place> placeFrom(std::vector<Reply> replies) {
-  for (const Reply& reply : replies) co_await reply.arrival();
-  co_return Place{mi::framesOf(replies[0].results()), mi::frameBaseOf(replies[1].console())};
-}
-
-/// As a shell reports it, with the numbers of Linux.
-int exitCodeFor(const std::string& signal) {
-  static const std::map<std::string, int> numbers = {
-      {"SIGHUP", 1},   {"SIGINT", 2},   {"SIGQUIT", 3},  {"SIGILL", 4},   {"SIGTRAP", 5},
-      {"SIGABRT", 6},  {"SIGBUS", 7},   {"SIGFPE", 8},   {"SIGKILL", 9},  {"SIGUSR1", 10},
-      {"SIGSEGV", 11}, {"SIGUSR2", 12}, {"SIGPIPE", 13}, {"SIGALRM", 14}, {"SIGTERM", 15}};
-  return 128 + (numbers.contains(signal) ? numbers.at(signal) : 0);
+std::string stallMessage(const Intent& intent, const config::AutoResume& settings) {
+  const mi::Frame& from = intent.origin.frames.front();
+  const std::string place =
+      from.file.empty()
+          ? frameName(from)
+          : fmt::format("{}:{}", from.file.substr(from.file.rfind('/') + 1), from.line);
+  return fmt::format(
+      "Still stepping from {}: a call or loop there has not ended. Pause shows where it is.{}",
+      place,
+      settings.interruptAfterSeconds
+          ? ""
+          : R"( If a CUDA call never comes back, set "autoResume": { "interruptAfterSeconds": 5 }.)");
 }
 
 }  // namespace
 
-RunControl::RunControl(Executor executor, Gdb& gdb, Snapshot& snapshot, Supervisor& supervisor,
+RunControl::RunControl(Executor executor, const config::Launch& launch, Gdb& gdb,
+                       Snapshot& snapshot, Libraries& libraries, Supervisor& supervisor,
                        Hooks hooks)
     : executor_(std::move(executor)),
+      launch_(launch),
       gdb_(gdb),
       snapshot_(snapshot),
+      libraries_(libraries),
       supervisor_(supervisor),
       hooks_(std::move(hooks)),
-      returnPoints_(gdb) {}
+      signals_(gdb, snapshot) {}
 
-Task<> RunControl::start(bool stopAtEntry, bool autoResume) {
-  autoResume_ = autoResume;
-  state_ = State::Running;
-  if (stopAtEntry) {
+Task<> RunControl::start() {
+  setOut({});
+  if (launch_.stopAtEntry) {
     const Reply entry = gdb_.send(Command("-break-insert", "-t main"));
     co_await entry.arrival();
     if (entry.ok()) entryBreakpoint_ = mi::breakpointOf(entry.results()).number;
     if (!entry.ok()) hooks_.notice("Cannot stop at entry: " + entry.error());
   }
-  const Intent intent;
-  const std::vector<Reply> noOrigin;
   const Command run("-exec-run");
-  co_await begin(intent, noOrigin, run);
+  co_await begin(run);
   interruptible_ = true;
   if (pauseWanted_ || holds_ > 0) interrupt();
 }
 
-Task<> RunControl::resume(Motion motion, int thread) {
+Task<> RunControl::resume(Motion motion, Granularity granularity, int thread) {
   requireStopped();
-  const Intent intent{motion, thread, {}, autoResume_};
-  std::vector<Reply> origin;
-  if (motion != Motion::Continue) origin = askPlace(thread);
+  setOut({motion, granularity, thread, {}});
   snapshot_.learn();
-  state_ = State::Running;
-  const Command command = commandFor(intent);
-  co_await begin(intent, std::move(origin), command);
+  return begin(journey_->command());
 }
 
-Task<> RunControl::begin(Intent intent, std::vector<Reply> origin, Command command) {
+void RunControl::setOut(Intent intent) {
+  journey_.emplace(gdb_, snapshot_, launch_.sourceMap, std::move(intent));
+  signals_.forget();
+  state_ = State::Running;
+}
+
+Task<> RunControl::begin(Command command) {
   Reply accepted = co_await move(command);
-  co_await accepted.arrival();
   if (contains(accepted.error(), "not meaningful in the outermost frame")) {
     snapshot_.stay();
-    intent.motion = Motion::Continue;  // Out of main, there is only the program's end.
-    command = commandFor(intent);
+    journey_->justContinue();  // Out of main, there is only the program's end.
     moving_ = false;
     changed_.notify();
+    command = journey_->command();
     accepted = co_await move(command);
-    co_await accepted.arrival();
   }
-  if (!accepted.ok() && interruptible_ && programGone_) {
-    lateError_ = accepted.error();  // This very command found it out, and follow() reports it.
-  } else if (!accepted.ok()) {
+  // If this very command found that the program is gone, follow() reports that.
+  if (!accepted.ok() && !(interruptible_ && programGone_)) {
     snapshot_.stay();
     state_ = State::Stopped;
     moving_ = false;
@@ -101,7 +88,7 @@ Task<> RunControl::begin(Intent intent, std::vector<Reply> origin, Command comma
     changed_.notify();
     throw Error(Error::Kind::Debugger, accepted.error());
   }
-  spawn(executor_, follow(std::move(intent), std::move(origin), /*askedFor=*/true));
+  spawn(executor_, follow(/*askedFor=*/true));
 }
 
 Task<Reply> RunControl::move(Command command) {
@@ -110,28 +97,26 @@ Task<Reply> RunControl::move(Command command) {
   heard_.reset();
   lateError_.clear();
   if (pauseWanted_) interrupt();
-  co_return snapshot_.resume(command);
+  Reply accepted = snapshot_.resume(command);
+  co_await accepted.arrival();
+  if (!accepted.ok()) lateError_ = accepted.error();
+  co_return accepted;
 }
 
-Task<> RunControl::follow(Intent intent, std::vector<Reply> origin, bool askedFor) {
+Task<> RunControl::follow(bool askedFor) {
   try {
-    if (!origin.empty()) intent.origin = co_await placeFrom(origin);
+    co_await journey_->readOrigin();
+    watchForStall();
     for (;;) {
       const std::optional<StopFacts> facts = co_await nextStop();
       if (!facts) co_return;
-      const Verdict verdict = askedFor ? judge(intent, *facts) : Verdict();
-      if (verdict.action == Action::Report) co_return reportAsItIs(*facts);
-      if (pauseWanted_) co_return report({Reason::Pause, facts->thread, "", {}});
-
-      std::optional<Command> command = commandFor(intent);
-      if (verdict.action == Action::FinishStep) command = co_await finishStep(intent);
-      if (!command) co_return report({Reason::Step, intent.thread, "", {}});
-      if (!verdict.note.empty()) hooks_.notice(verdict.note);
-      const Reply accepted = co_await move(*command);
-      co_await accepted.arrival();
-      if (!accepted.ok()) lateError_ = accepted.error();
+      const Verdict verdict =
+          askedFor ? judge(launch_.autoResume, journey_->intent(), *facts) : Verdict();
+      const std::optional<Command> command = co_await actOn(*facts, verdict);
+      if (!command) co_return;
+      co_await move(*command);
     }
-  } catch (const Error& error) {
+  } catch (const std::runtime_error& error) {
     if (!gdb_.closed()) supervisor_.debuggerFailed(error.what());
   }
 }
@@ -143,47 +128,70 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
   changed_.notify();
   StopFacts facts = heard_.value_or(StopFacts());
 
-  if (facts.stop.reason == "exited-signalled") {
-    hooks_.notice(fmt::format("The program was ended by {} ({}).", facts.stop.signal,
-                              facts.stop.signalMeaning));
-    facts.stop.exitCode = exitCodeFor(facts.stop.signal);
-  }
   if (facts.stop.reason.starts_with("exited")) {
+    endJourney();
+    if (!facts.stop.signal.empty()) {
+      hooks_.notice(fmt::format("The program was ended by {} ({}).", facts.stop.signal,
+                                facts.stop.signalMeaning));
+      facts.stop.exitCode = 128 + signalNumber(facts.stop.signal);  // As a shell reports it.
+    }
     supervisor_.programEnded(facts.stop.exitCode);
     co_return std::nullopt;
   }
   if (!alive) {
-    throw Error(Error::Kind::Debugger,
-                fmt::format("The debugger lost the program{}{}", lateError_.empty() ? "." : ": ",
-                            lateError_),
-                "\nIts server was killed or has crashed; `dmesg` on the board tells whether memory "
-                "ran out.");
+    throw Error(
+        Error::Kind::Debugger,
+        fmt::format("The debugger lost the program{}{}", lateError_.empty() ? "." : ": ",
+                    lateError_),
+        "Its server was killed or has crashed; `dmesg` on the board tells whether memory ran out.");
   }
 
+  co_await libraries_.update();
   facts.thread = snapshot_.top().thread;
-  facts.atReturnPoint = facts.stop.breakpoint && returnPoints_.contains(*facts.stop.breakpoint);
-  std::vector<Reply> place = askPlace(facts.thread);
-  facts.place = co_await placeFrom(std::move(place));
+  facts.place = co_await journey_->placeOf(facts.thread);
+  facts.own = facts.own || journey_->caused(facts) || libraries_.caused(facts.stop);
+  if (!facts.own && !facts.stop.signal.empty() && !facts.stop.onDevice &&
+      launch_.autoResume.enabled) {
+    facts.signal = co_await signals_.examine(programPid_);
+  }
   co_return facts;
 }
 
-Task<std::optional<Command>> RunControl::finishStep(const Intent& intent) {
-  std::vector<Reply> replies = askPlace(intent.thread);
-  const Place here = co_await placeFrom(std::move(replies));
-  const StepMove next = nextMove(intent, here);
-  if (next == StepMove::RunBack) {
-    const bool planted = co_await returnPoints_.plant(intent);
-    if (planted) co_return Command("-exec-continue");
-  } else if (next == StepMove::Repeat) {
-    returnPoints_.clear();
-    co_return commandFor(intent);
+Task<std::optional<Command>> RunControl::actOn(StopFacts facts, Verdict verdict) {
+  notes_.add(verdict.note);
+  signals_.dispose(facts, verdict.signal);
+  if (verdict.action == Verdict::Action::Report) {
+    reportAsItIs(facts);
+    co_return std::nullopt;
   }
-  co_return std::nullopt;
+  co_await changed_.until([this] { return holds_ == 0; });
+  // Breakpoints may have changed. Of two at one address gdb names the older, which must be the
+  // user's.
+  if (facts.stop.signal == "SIGSTOP") journey_->tidy();
+  if (pauseWanted_) {
+    report({Reason::Pause, facts.thread, "", {}});
+    co_return std::nullopt;
+  }
+  if (verdict.action == Verdict::Action::Resume) co_return journey_->command();
+  std::optional<Command> command = co_await journey_->goOn(facts);
+  if (!command) report({Reason::Step, journey_->intent().thread, "", {}});
+  co_return command;
 }
 
-std::vector<Reply> RunControl::askPlace(int thread) {
-  return snapshot_.ask(snapshot_.top(thread),
-                       {Snapshot::frames(0, Snapshot::topFrames - 1), Snapshot::frameInfo()});
+void RunControl::watchForStall() {
+  const Intent& intent = journey_->intent();
+  if (!intent.isStep() || intent.origin.frames.empty() || gdb_.closed()) return;
+  stallNotice_.emplace(
+      executor_, stallAfter,
+      [this, message = stallMessage(intent, launch_.autoResume)] { hooks_.notice(message); });
+  const std::optional<double> seconds = launch_.autoResume.interruptAfterSeconds;
+  if (!seconds) return;
+  const auto delay =
+      std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(*seconds));
+  stallInterrupt_.emplace(executor_, delay, [this] {
+    hooks_.notice("Interrupted the step once, in case the debugger had missed a wake-up.");
+    interrupt();
+  });
 }
 
 void RunControl::reportAsItIs(const StopFacts& facts) {
@@ -200,16 +208,24 @@ void RunControl::reportAsItIs(const StopFacts& facts) {
     stop.description =
         lateError_.empty() ? "The debugger stopped the program. " + why.reason : lateError_;
   }
+  endJourney();
   if (stop.reason == Reason::Fault) hooks_.notice(stop.description);
   report(std::move(stop), why.breakpoint);
 }
 
 void RunControl::report(Stop stop, std::optional<int> breakpoint) {
   if (state_ == State::Ended) return;
-  returnPoints_.clear();
+  endJourney();
   state_ = State::Stopped;
   pauseWanted_ = false;
   hooks_.stopped(std::move(stop), breakpoint);
+}
+
+void RunControl::endJourney() {
+  journey_->tidy();
+  stallNotice_.reset();
+  stallInterrupt_.reset();
+  for (const std::string& line : notes_.take()) hooks_.notice(line);
 }
 
 void RunControl::pause() {
@@ -248,7 +264,8 @@ void RunControl::requireStopped() const {
 
 void RunControl::handle(const mi::Record& record) {
   if (record.text == "thread-group-started") {
-    supervisor_.programStarted(record.results["pid"].integer().value_or(0));
+    programPid_ = record.results["pid"].integer().value_or(0);
+    supervisor_.programStarted(programPid_);
   } else if (record.text == "thread-group-exited") {
     programGone_ = true;
   } else if (record.text == "error") {
@@ -256,7 +273,7 @@ void RunControl::handle(const mi::Record& record) {
   } else if (record.text == "stopped") {
     heard_ = StopFacts();
     heard_->stop = mi::stopOf(record.results);
-    heard_->ownInterrupt = heard_->stop.signal == "SIGSTOP" && std::exchange(interruptSent_, false);
+    heard_->own = heard_->stop.signal == "SIGSTOP" && std::exchange(interruptSent_, false);
   }
 
   // A function that an expression calls can hit a breakpoint or exit, and the server can die at any
@@ -264,13 +281,14 @@ void RunControl::handle(const mi::Record& record) {
   const bool moved = record.text == "stopped" && heard_->stop.reason != "signal-received";
   if (state_ == State::Stopped && (moved || programGone_)) {
     if (!moved) heard_.reset();
-    state_ = State::Running;
+    setOut({});
     snapshot_.refresh();
-    spawn(executor_, follow({}, {}, /*askedFor=*/false));
+    spawn(executor_, follow(/*askedFor=*/false));
   }
 }
 
 void RunControl::close() {
+  if (journey_) endJourney();
   state_ = State::Ended;
   interruptible_ = false;
   changed_.notify();

@@ -4,16 +4,16 @@
 #include <optional>
 #include <string>
 
-#include "server/debugger/gdb.hpp"
-#include "server/debugger/return_points.hpp"
-#include "server/debugger/snapshot.hpp"
-#include "server/debugger/stop_policy.hpp"
+#include "server/config/launch.hpp"
+#include "server/debugger/journey.hpp"
+#include "server/debugger/libraries.hpp"
+#include "server/debugger/resume_notes.hpp"
+#include "server/debugger/signals.hpp"
 
 namespace cudap::debugger {
 
-/// Runs and stops the program. gdb forgets a step at any stop, so this remembers what the user
-/// asked for, and moves the program as often as it takes to get there. The user sees one run and
-/// one stop.
+/// Runs and stops the program. It may stop and move many times on the way to what the user asked
+/// for, but the user sees one run and one stop.
 class RunControl {
  public:
   struct Hooks {
@@ -22,12 +22,13 @@ class RunControl {
     std::function<void(const std::string&)> notice;
   };
 
-  RunControl(Executor executor, Gdb& gdb, Snapshot& snapshot, Supervisor& supervisor, Hooks hooks);
+  RunControl(Executor executor, const config::Launch& launch, Gdb& gdb, Snapshot& snapshot,
+             Libraries& libraries, Supervisor& supervisor, Hooks hooks);
 
   /// These return once gdb has accepted the command. No stop is reported before the caller's next
   /// wait.
-  Task<> start(bool stopAtEntry, bool autoResume);
-  Task<> resume(Motion motion, int thread);
+  Task<> start();
+  Task<> resume(Motion motion, Granularity granularity, int thread);
 
   void pause();
   /// Keeps the program still, and so gdb listening, for as long as the result lives. A running
@@ -46,33 +47,42 @@ class RunControl {
  private:
   enum class State { NotStarted, Running, Stopped, Ended };
 
-  Task<> begin(Intent intent, std::vector<Reply> origin, mi::Command command);
-  /// Waits until nothing holds the program, then resumes it.
+  void setOut(Intent intent);
+  Task<> begin(mi::Command command);
+  /// Waits until nothing holds the program, then resumes it and waits for gdb to accept that.
   Task<Reply> move(mi::Command command);
-  Task<> follow(Intent intent, std::vector<Reply> origin, bool askedFor);
+  /// With `askedFor` false, the program stopped with no resume, and nothing may resume it.
+  Task<> follow(bool askedFor);
   /// Nothing if the program is gone.
   Task<std::optional<StopFacts>> nextStop();
-  /// The command that goes on with a step; nothing if the step is over.
-  Task<std::optional<mi::Command>> finishStep(const Intent& intent);
-  std::vector<Reply> askPlace(int thread);
+  /// The next command, or nothing once the stop is reported.
+  Task<std::optional<mi::Command>> actOn(StopFacts facts, Verdict verdict);
+  void watchForStall();
   void report(Stop stop, std::optional<int> breakpoint = std::nullopt);
   void reportAsItIs(const StopFacts& facts);
+  void endJourney();
   void interrupt();
 
   Executor executor_;
+  const config::Launch& launch_;
   Gdb& gdb_;
   Snapshot& snapshot_;
+  Libraries& libraries_;
   Supervisor& supervisor_;
   Hooks hooks_;
-  ReturnPoints returnPoints_;
-  bool autoResume_ = true;
+  Signals signals_;
+  ResumeNotes notes_;
+  std::optional<Journey> journey_;
+  std::optional<Alarm> stallNotice_;
+  std::optional<Alarm> stallInterrupt_;
   std::optional<int> entryBreakpoint_;
 
-  /// As the user sees it. Within one Running, the program may stop and move several times.
+  /// As the user sees it.
   State state_ = State::NotStarted;
   bool moving_ = false;
   /// A signal before this would hit the shell that starts the program.
   bool interruptible_ = false;
+  int programPid_ = 0;
   bool programGone_ = false;
   bool pauseWanted_ = false;
   /// A SIGSTOP was sent and has not been seen. If another stop wins the race, it comes late.

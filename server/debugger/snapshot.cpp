@@ -14,6 +14,8 @@ Query Snapshot::frames(int first, int last) {
 
 Query Snapshot::frameInfo() { return {Command::console("info frame")}; }
 
+Query Snapshot::lineInfo() { return {Command::console("info line *$pc"), "", /*recurring=*/false}; }
+
 Query Snapshot::localTypes() { return {Command("-stack-list-variables", "--simple-values")}; }
 
 Query Snapshot::localValues() { return {Command("-stack-list-variables", "--all-values")}; }

@@ -40,6 +40,7 @@ class Snapshot {
   static Query threads();
   static Query frames(int first, int last);
   static Query frameInfo();
+  static Query lineInfo();
   static Query localTypes();
   static Query localValues();
 

@@ -19,8 +19,8 @@ constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
     {"width", "0"},
     {"breakpoint pending", "on"},
     {"debuginfod enabled", "off"},
-    {"sysroot", "/"},  // gdb is on the board, so it need not read libraries through the server
     {"remotetimeout", "60"},
+
     {"unwindonsignal", "on"},
     {"print frame-arguments", "none"},
     {"print null-stop", "on"},
@@ -28,14 +28,23 @@ constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
 
 void require(const Reply& reply, const std::string& what, const char* fix) {
   if (reply.ok()) return;
-  throw Error(Error::Kind::Debugger, fmt::format("{}: {}\n{}", what, trimmed(reply.error()), fix));
+  throw Error(Error::Kind::Debugger,
+              fmt::format("{}: {}\n{}{}", what, trimmed(reply.error()), reply.warnings(), fix));
 }
 
 }  // namespace
 
-Task<> setUp(Gdb& gdb, Observer& observer, Target target) {
+Task<> setUp(Gdb& gdb, Observer& observer, config::Target target) {
   for (const auto& [name, value] : settings) gdb.send(Command::set(name, value));
+  // Any sysroot keeps gdb from reading libraries through the server.
+  gdb.send(Command::set("sysroot", target.sysroot.empty() ? "/" : target.sysroot));
+  if (!target.sysroot.empty()) {
+    // gdb looks for a library with a relative name in its own working folder.
+    gdb.send(Command("-environment-cd").argument(target.cwd));
+    gdb.send(Command::set("trust-readonly-sections", "on"));  // Code, too, comes from the copies.
+  }
   gdb.send(Command::console("handle SIGSTOP stop print nopass"));
+  const Reply version = gdb.send(Command("-gdb-version"));
   const Reply cuda = gdb.send(Command("-info-gdb-mi-command", "cuda-info-devices"));
 
   // As a script, because a command such as `define` would take the MI behind it for its body.
@@ -61,8 +70,10 @@ Task<> setUp(Gdb& gdb, Observer& observer, Target target) {
   require(loaded, "The debugger cannot load the program",
           "It must be an executable built for the board's CPU, not a script.");
   require(connected,
-          fmt::format("The debugger cannot start its server ({})", trimmed(connected.warnings())),
-          "Both must come from the same toolkit: check \"debuggerPath\" and \"serverPath\".");
+          fmt::format("The debugger ({}) cannot use its server {}", releaseIn(version.console()),
+                      target.serverName),
+          "Both must come from the same toolkit: check \"debuggerPath\" and \"serverPath\". With "
+          "\"debuggerOn\": \"board\", the default, they do.");
 
   if (cuda.results()["command"]["exists"].text != "true") {
     observer.notice("This is plain gdb, not cuda-gdb, so only host code can be debugged.");

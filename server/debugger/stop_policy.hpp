@@ -1,30 +1,27 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "mi/views.hpp"
-#include "server/debugger/model.hpp"
+#include "server/config/auto_resume.hpp"
+#include "server/debugger/place.hpp"
 
-// What to do about a stop, as pure functions of what the user asked for and what happened.
+// What to do about a stop, as a pure function of what the user asked for and what happened.
 namespace cudap::debugger {
 
-/// Where a thread is.
-struct Place {
-  /// The innermost ones, as far as gdb can unwind.
-  std::vector<mi::Frame> frames;
-  /// Tells the innermost call from others: lower is deeper. Needs no unwinding past that call.
-  std::optional<std::uint64_t> base;
-};
+/// A fault that comes back unchanged after so many resumes is reported.
+inline constexpr int mostTries = 10;
 
-struct Intent {
-  Motion motion = Motion::Continue;
-  /// For a step: which thread, and from where.
-  int thread = 0;
-  Place origin;
-  bool autoResume = true;
+struct SignalFacts {
+  /// si_code: positive for a fault, -6 for tkill and its kin. Absent if gdb could not read it.
+  std::optional<int> code;
+  bool sentByProgram = false;
+  bool handledOrIgnored = false;
+  /// The file of the code that stopped; empty for the program itself.
+  std::string library;
+  /// How often in a row this fault has come back at the same place with the same registers.
+  int repeats = 0;
 };
 
 struct StopFacts {
@@ -32,25 +29,28 @@ struct StopFacts {
   /// The thread that stopped, and its place.
   int thread = 0;
   Place place;
-  /// The stop is the SIGSTOP that cudap sent.
-  bool ownInterrupt = false;
-  /// The stop is at a breakpoint that cudap set to get back to the stepped frame.
-  bool atReturnPoint = false;
+  /// cudap brought the stop about for its own ends: an interrupt, a hidden breakpoint, a helper
+  /// move.
+  bool own = false;
+  SignalFacts signal;
 };
 
-enum class Action { Report, Resume, FinishStep };
-
 struct Verdict {
+  enum class Action { Report, Resume, FinishStep };
+  enum class Signal {
+    /// As gdb would: the program gets it, unless it is SIGTRAP, SIGINT or SIGSTOP.
+    Default,
+    Swallow,
+    /// The program gets it, and gdb no longer stops for it.
+    PassFromNowOn,
+  };
+
   Action action = Action::Report;
-  /// A line for the console, if the user should know.
+  Signal signal = Signal::Default;
+  /// A sentence for the console, without its full stop, if the user should know.
   std::string note;
 };
 
-Verdict judge(const Intent& intent, const StopFacts& facts);
-
-enum class StepMove { Done, Repeat, RunBack };
-
-/// How a step that was cut short goes on, now that its thread is at `here`.
-StepMove nextMove(const Intent& intent, const Place& here);
+Verdict judge(const config::AutoResume& settings, const Intent& intent, const StopFacts& facts);
 
 }  // namespace cudap::debugger

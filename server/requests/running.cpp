@@ -5,16 +5,19 @@ namespace cudap::requests {
 namespace {
 
 using debugger::Debugger;
+using debugger::Granularity;
 using debugger::Motion;
 
 Task<dap::Continue::Body> resume(Debugger& debugger, dap::Continue /*request*/) {
-  co_await debugger.resume(Motion::Continue, 0);
+  co_await debugger.resume(Motion::Continue, Granularity::Line, 0);
   co_return dap::Continue::Body();
 }
 
 template <class Request, Motion Kind>
 Task<dap::Empty> step(Debugger& debugger, Request request) {
-  co_await debugger.resume(Kind, request.threadId);
+  const Granularity granularity =
+      request.byInstruction ? Granularity::Instruction : Granularity::Line;
+  co_await debugger.resume(Kind, granularity, request.threadId);
   co_return dap::Empty();
 }
 
@@ -27,7 +30,7 @@ Task<dap::Empty> pause(Debugger& debugger, dap::Pause /*request*/) {
 
 void addRunningHandlers(Dispatcher& dispatcher, Debugger& debugger) {
   dispatcher.on(debugger, resume);
-  dispatcher.on(debugger, step<dap::Next, Motion::StepOver>);
+  dispatcher.on(debugger, step<dap::Next, Motion::StepOver>, {"supportsSteppingGranularity"});
   dispatcher.on(debugger, step<dap::StepIn, Motion::StepInto>);
   dispatcher.on(debugger, step<dap::StepOut, Motion::StepOut>);
   dispatcher.on(debugger, pause);

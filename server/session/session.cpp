@@ -43,9 +43,7 @@ Task<> Session::launch(config::Launch launch, transport::Prompter* prompter) {
 
 Task<> Session::prepare(transport::Prompter* prompter) {
   const board::Prepared prepared = co_await board_->prepare(launch_, prompter);
-  const debugger::Target target{prepared.debugger, prepared.program, prepared.wrapper,
-                                prepared.serverCommand, prepared.initScript};
-  co_await debugger_.load(target);
+  co_await debugger_.load(prepared.debugger, prepared);
 }
 
 Task<> Session::configurationDone() {
@@ -87,6 +85,10 @@ void Session::programStarted(int pid) { board_->guard().watch(pid); }
 void Session::interruptProgram() { board_->guard().pause(); }
 
 void Session::debuggerSilent() { board_->guard().wakeServer(); }
+
+Task<> Session::provideLibraries(std::vector<std::string> paths) {
+  return board_->libraries().provide(std::move(paths));
+}
 
 void Session::programEnded(int exitCode) {
   exitCode_ = exitCode;

@@ -46,6 +46,7 @@ class Session final : private debugger::Supervisor {
   void programStarted(int pid) override;
   void interruptProgram() override;
   void debuggerSilent() override;
+  Task<> provideLibraries(std::vector<std::string> paths) override;
   void programEnded(int exitCode) override;
   void debuggerFailed(const std::string& cause) override;
 

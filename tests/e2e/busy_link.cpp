@@ -32,9 +32,7 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
 
   Task<> run() {
     const board::Prepared prepared = co_await board_.prepare(launch_, nullptr);
-    const debugger::Target target{prepared.debugger, prepared.program, prepared.wrapper,
-                                  prepared.serverCommand, ""};
-    co_await debugger_.load(target);
+    co_await debugger_.load(prepared.debugger, prepared);
     co_await debugger_.start();
     spawn(executor_, upload());
 
@@ -50,7 +48,7 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
       const debugger::Stack stack = co_await debugger_.stack(1, 0, 0);
       CHECK(stack.frames.back().name == "main");
       CHECK(uploading_);
-      co_await debugger_.resume(debugger::Motion::Continue, 0);
+      co_await debugger_.resume(debugger::Motion::Continue, debugger::Granularity::Line, 0);
     }
     debugger_.close(Error::cancelled());
     co_await board_.release();
@@ -85,6 +83,9 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   void programStarted(int pid) override { board_.guard().watch(pid); }
   void interruptProgram() override { board_.guard().pause(); }
   void debuggerSilent() override { board_.guard().wakeServer(); }
+  Task<> provideLibraries(std::vector<std::string> paths) override {
+    return board_.libraries().provide(paths);
+  }
   void programEnded(int /*exitCode*/) override { FAIL_CHECK("the program ended"); }
   void debuggerFailed(const std::string& cause) override { FAIL_CHECK(cause); }
 

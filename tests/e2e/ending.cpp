@@ -99,6 +99,10 @@ TEST_ON(CudaGdb, "case 13: cuda-gdbserver is killed during a step") {
   killDuringStep(rig, client, "cuda-gdbserver", "Its server was killed");
 }
 
+TEST_ON(OnHost, "case 13: the server of a cuda-gdb on the host is killed during a step") {
+  killDuringStep(rig, client, "cuda-gdbserver", "Its server was killed");
+}
+
 TEST_ON(PlainGdb, "case 13: gdbserver is killed during a step") {
   killDuringStep(rig, client, "gdbserver", "Its server was killed");
 }
@@ -115,7 +119,7 @@ TEST_ON(CudaGdb, "case 13: the server is killed at a stop") {
   CHECK_HAS(client.output("stderr"), "Its server was killed");
 }
 
-TEST_ON(CudaGdb, "case 13: the link freezes at a stop") {
+TEST_BOTH_SIDES("case 13: the link freezes at a stop") {
   Relay relay(rig.board.port());
   Json attributes = robotThatParks(rig, "spin");
   attributes.update(rig.through(relay));

@@ -1,12 +1,13 @@
 #include "e2e/fixture.hpp"
 
 #include <iostream>
+#include <sstream>
 
 namespace cudap::test {
 namespace {
 
 BoardOptions optionsFor(Setup setup, BoardOptions options) {
-  options.cuda = setup == Setup::CudaGdb || setup == Setup::CudaGdbAlone;
+  options.cuda = setup != Setup::PlainGdb && setup != Setup::Local;
   if (!fs::exists("/usr/bin/gdb") || !fs::exists("/usr/bin/gdbserver"))
     throw Missing("gdb and gdbserver");
   return options;
@@ -25,8 +26,9 @@ Rig::Rig(Setup chosen, BoardOptions options, const Environment& environment)
 
 Environment Rig::clientEnvironment(Environment more) const {
   more["HOME"] = board.host();
-  // With no board, cudap's children are known by the same mark as the board's processes.
-  if (setup == Setup::Local)
+  more.emplace("XDG_CACHE_HOME", "");
+  // A debugger on this machine is known by the same mark as the board's processes.
+  if (setup == Setup::Local || setup == Setup::OnHost)
     more["CUDAP_TEST_BOARD"] = board.marker().substr(board.marker().find('=') + 1);
   return more;
 }
@@ -38,6 +40,8 @@ Json Rig::configuration(const std::string& program, const Json& more) const {
                {"program", builtProgram(program)}};
   if (setup != Setup::Local) json.update({{"board", "board"}, {"sshConfig", board.sshConfig()}});
   if (setup == Setup::CudaGdbAlone) json["debuggerPath"] = "~/alone/cuda-gdb";
+  if (setup == Setup::OnHost)
+    json.update({{"debuggerOn", "host"}, {"debuggerPath", toolPath("cuda/bin/cuda-gdb")}});
   // Where nothing hides it, this machine's own toolkit must not be taken.
   if (setup == Setup::Local || (setup == Setup::PlainGdb && !board.isolated()))
     json["debuggerPath"] = "/usr/bin/gdb";
@@ -114,6 +118,15 @@ void withRig(Setup setup, void (*test)(Rig&, Client&)) {
     test(rig, rig.client);
     rig.finish();
   });
+}
+
+std::string resumesIn(Client& client) {
+  std::istringstream console(client.output("console"));
+  std::string resumes;
+  for (std::string line; std::getline(console, line);) {
+    if (line.starts_with("Resumed") || line.starts_with("Passed")) resumes += line + '\n';
+  }
+  return resumes;
 }
 
 void checkHas(const std::string& text, const std::string& part, const char* file, int line) {

@@ -16,6 +16,7 @@ enum class Setup {
   CudaGdb,       // cuda-gdb with cuda-gdbserver on the board, found by cudap
   PlainGdb,      // gdb with gdbserver on the board
   CudaGdbAlone,  // cuda-gdb on the board, with no server beside it
+  OnHost,        // cuda-gdb on this machine, with cuda-gdbserver on the board
   Local,         // gdb with gdbserver on this machine
 };
 
@@ -56,6 +57,9 @@ int lineOf(const std::string& source, const std::string& mark);
 void runOrSkip(const std::function<void()>& test);
 void withRig(Setup setup, void (*test)(Rig&, Client&));
 
+/// The lines of the console that tell of a resumed stop.
+std::string resumesIn(Client& client);
+
 void checkHas(const std::string& text, const std::string& part, const char* file, int line);
 
 }  // namespace cudap::test
@@ -75,7 +79,14 @@ void checkHas(const std::string& text, const std::string& part, const char* file
   CUDAP_RIG_CASE(name " - cuda-gdb", CudaGdb, body)            \
   CUDAP_RIG_CASE(name " - gdb", PlainGdb, body)                \
   CUDAP_RIG_CASE(name " - cuda-gdb alone", CudaGdbAlone, body) \
+  CUDAP_RIG_CASE(name " - on the host", OnHost, body)          \
   CUDAP_RIG_CASE(name " - no board", Local, body)              \
+  CUDAP_RIG_BODY(body)
+
+#define CUDAP_TEST_BOTH_SIDES(name, body)             \
+  CUDAP_RIG_BODY(body);                               \
+  CUDAP_RIG_CASE(name " - cuda-gdb", CudaGdb, body)   \
+  CUDAP_RIG_CASE(name " - on the host", OnHost, body) \
   CUDAP_RIG_BODY(body)
 
 #define CUDAP_TEST_PARTS(name, body)   \
@@ -86,6 +97,7 @@ void checkHas(const std::string& text, const std::string& part, const char* file
 /// These give their body `rig` and `client`, and end with `rig.finish()`.
 #define TEST_ON(setup, name) CUDAP_TEST_ON(setup, name, DOCTEST_ANONYMOUS(body))
 #define TEST_EVERYWHERE(name) CUDAP_TEST_EVERYWHERE(name, DOCTEST_ANONYMOUS(body))
+#define TEST_BOTH_SIDES(name) CUDAP_TEST_BOTH_SIDES(name, DOCTEST_ANONYMOUS(body))
 /// For a test that makes its own rig.
 #define TEST_WITH_PARTS(name) CUDAP_TEST_PARTS(name, DOCTEST_ANONYMOUS(body))
 

@@ -144,7 +144,7 @@ TEST_WITH_PARTS("a launch that cannot work names the cause and the fix") {
             "Cannot write /proc/app on the board");
   CHECK_HAS(launchError(rig, {{"debuggerPath", "/absent/gdb"}}),
             "no debugger /absent/gdb on the board. Correct \"debuggerPath\"");
-  CHECK_HAS(launchError(rig, {{"serverPath", "/bin/false"}}), "cannot start its server");
+  CHECK_HAS(launchError(rig, {{"serverPath", "/bin/false"}}), "cannot use its server /bin/false");
   CHECK_HAS(launchError(rig, {{"initCommands", "nonsense"}}), "Undefined command: \"nonsense\"");
   CHECK_HAS(launchError(rig, {{"logFile", "/absent/log"}}), "Set \"logFile\"");
 

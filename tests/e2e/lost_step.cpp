@@ -7,14 +7,16 @@ const char* const overCudaFree = "step over this line";
 
 void checkOneStepOverCudaFree(Rig& rig, Client& client) {
   rig.runTo("stray.cu", overCudaFree);
-  const std::string before = client.output("console");
   const Stop stop = client.move("next");
   CHECK(stop.reason == "step");
   CHECK(stop.top.name == "main");
   CHECK(stop.top.line == lineOf("stray.cu", "the step must end here"));
   CHECK(client.locals(stop.top).named("status").value == "cudaErrorInsufficientDriver");
-  CHECK(client.output("console").substr(before.size()) ==
-        "Resumed a stray stop in _dl_catch_exception (libc.so.6).\n");
+  // On the host, the stop to fetch the driver comes first, and gdb's own step is over before the
+  // longjmp.
+  CHECK(resumesIn(client) == (rig.setup == Setup::OnHost
+                                  ? ""
+                                  : "Resumed a stray stop in _dl_catch_exception (libc.so.6).\n"));
 
   // No hidden breakpoint is left to stop at, or was ever shown.
   client.request("continue", {{"threadId", stop.thread}});
@@ -22,11 +24,6 @@ void checkOneStepOverCudaFree(Rig& rig, Client& client) {
   CHECK(client.untaken("stopped") == 0);
   CHECK(client.untaken("breakpoint") == 0);
   CHECK(client.output() == "status 35\n");
-}
-
-Stop runCallsTo(Rig& rig, const std::string& mark) {
-  fs::copy(builtProgram("libopaque.so"), rig.board.home() / "lib");
-  return rig.runTo("stray_calls.c", mark);
 }
 
 void checkRecoveredTo(Client& client, const Stop& stop, const std::string& mark) {
@@ -37,7 +34,7 @@ void checkRecoveredTo(Client& client, const Stop& stop, const std::string& mark)
 
 }  // namespace
 
-TEST_ON(CudaGdb, "lost step: next over cudaFree ends on the next line") {
+TEST_BOTH_SIDES("lost step: next over cudaFree ends on the next line") {
   checkOneStepOverCudaFree(rig, client);
 }
 
@@ -53,33 +50,33 @@ TEST_ON(CudaGdb, "lost step: without autoResume it ends in _dl_catch_exception")
   CHECK(stop.top.path.empty());
 }
 
-TEST_ON(CudaGdb, "lost step: twice on one line with arguments on the stack") {
-  runCallsTo(rig, "@two-calls");
+TEST_BOTH_SIDES("lost step: twice on one line with arguments on the stack") {
+  rig.runTo("stray_calls.c", "@two-calls");
   const Stop stop = client.move("next");
   checkRecoveredTo(client, stop, "@into");
   CHECK(client.locals(stop.top).named("sum").value == "29");
 }
 
-TEST_ON(CudaGdb, "lost step: step into a call with no source") {
-  runCallsTo(rig, "@into");
+TEST_BOTH_SIDES("lost step: step into a call with no source") {
+  rig.runTo("stray_calls.c", "@into");
   checkRecoveredTo(client, client.move("stepIn"), "@after-into");
 }
 
-TEST_ON(CudaGdb, "lost step: under recursion it ends in the frame that stepped") {
-  runCallsTo(rig, "@recurse");
+TEST_BOTH_SIDES("lost step: under recursion it ends in the frame that stepped") {
+  rig.runTo("stray_calls.c", "@recurse");
   client.setBreakpoints(programSource("stray_calls.c"), {});
   const Stop stop = client.move("next");
   checkRecoveredTo(client, stop, "@after-recursion");
   CHECK(client.locals(stop.top).named("depth").value == "3");
 }
 
-TEST_ON(CudaGdb, "lost step: step out") {
-  runCallsTo(rig, "@inner");
+TEST_BOTH_SIDES("lost step: step out") {
+  rig.runTo("stray_calls.c", "@inner");
   checkRecoveredTo(client, client.move("stepOut"), "@call-inner");
 }
 
-TEST_ON(CudaGdb, "lost step: a breakpoint on the way back is shown") {
-  runCallsTo(rig, "@after-into");
+TEST_BOTH_SIDES("lost step: a breakpoint on the way back is shown") {
+  rig.runTo("stray_calls.c", "@after-into");
   client.setBreakpoints(programSource("stray_calls.c"),
                         {lineOf("stray_calls.c", "@after-recursion")});
   const Stop stop = client.move("next");
@@ -90,6 +87,54 @@ TEST_ON(CudaGdb, "lost step: a breakpoint on the way back is shown") {
   client.setBreakpoints(programSource("stray_calls.c"), {});
   client.request("continue", {{"threadId", stop.thread}});
   CHECK(client.awaitExit() == 0);
+}
+
+TEST_BOTH_SIDES("lost step: by instruction it ends behind the call") {
+  rig.runTo("stray_calls.c", "@into");
+  const unsigned long call = std::stoul(client.evaluate("(long) $pc").value);
+  CHECK(client.move("next", "instruction").reason == "step");
+  CHECK(std::stoul(client.evaluate("(long) $pc").value) == call + 5);
+  CHECK_HAS(resumesIn(client), "Resumed a stray stop");
+}
+
+TEST_BOTH_SIDES("lost step: a longjmp out of the stepped frame ends it at the setjmp") {
+  rig.runTo("stray_calls.c", "@leave");
+  checkRecoveredTo(client, client.move("next"), "@setjmp");
+}
+
+TEST_BOTH_SIDES("lost step: other threads run through the same code meanwhile") {
+  const Stop first = rig.runTo("stray_calls.c", "@shared");
+  client.setBreakpoints(programSource("stray_calls.c"), {});
+  for (const char* mark : {"@after-shared", "@loop", "@shared", "@after-shared"}) {
+    const Stop stop = client.move("next");
+    CHECK(stop.thread == first.thread);
+    checkRecoveredTo(client, stop, mark);
+  }
+}
+
+TEST_BOTH_SIDES("lost step: a tail call and an inlined function") {
+  rig.runTo("optimised.c", "@tail-call");
+  Stop stop = client.move("stepIn");
+  CHECK(stop.top.name == "main");
+  for (int steps = 0; steps < 5 && stop.top.line != lineOf("optimised.c", "@after-inlined");
+       ++steps) {
+    stop = client.move("next");
+    CHECK(stop.top.name == "main");
+  }
+  CHECK(stop.top.line == lineOf("optimised.c", "@after-inlined"));
+  CHECK_HAS(resumesIn(client), "Resumed a stray stop");
+}
+
+TEST_BOTH_SIDES("step into the CUDA runtime goes on to the next line") {
+  rig.runTo("stray.cu", overCudaFree);
+  CHECK(client.move("stepIn").top.line == lineOf("stray.cu", "the step must end here"));
+}
+
+TEST_BOTH_SIDES("a step out of a callback does not end in the library that called it") {
+  rig.runTo("stray_calls.c", "@compare");
+  client.setBreakpoints(programSource("stray_calls.c"), {});
+  client.move("next");
+  CHECK(client.move("next").top.line == lineOf("stray_calls.c", "@after-sort"));
 }
 
 }  // namespace cudap::test

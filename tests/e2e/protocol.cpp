@@ -50,7 +50,7 @@ TEST_CASE("before a launch every request is answered") {
   Client client;
   CHECK(client.initialize() == Json::parse(R"({"supportsConfigurationDoneRequest": true,
       "supportsDelayedStackTraceLoading": true, "supportsEvaluateForHovers": true,
-      "supportsTerminateRequest": true})"));
+      "supportsSteppingGranularity": true, "supportsTerminateRequest": true})"));
   const Json arguments = {
       {"threadId", 1}, {"frameId", 1}, {"variablesReference", 1}, {"expression", "x"}, {"id", 1}};
   for (const char* command : {"continue", "next", "stepIn", "stepOut", "stackTrace", "scopes",

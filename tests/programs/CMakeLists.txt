@@ -3,14 +3,14 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "-g;-O0;-Wall;-Wextra" LINK_
 set(CMAKE_CXX_FLAGS_RELEASE "")
 set(examples "${PROJECT_SOURCE_DIR}/docs/examples")
 
-foreach(name values talk robot plugin_host)
+foreach(name values talk robot plugin_host signals)
   add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 add_library(plugin MODULE EXCLUDE_FROM_ALL plugin.cpp)
 add_library(drowsy MODULE EXCLUDE_FROM_ALL drowsy.cpp)
 add_executable(saxpy_host "${examples}/saxpy_host.cpp")
-add_custom_target(programs DEPENDS values talk robot plugin_host plugin drowsy)
+add_custom_target(programs DEPENDS values talk robot plugin_host signals plugin drowsy)
 add_custom_target(examples DEPENDS saxpy_host)
 
 if(NOT EXISTS "${CUDAP_TOOLS}/cuda/bin/nvcc")
@@ -29,7 +29,7 @@ set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 function(opaque_library name source)
   add_custom_command(OUTPUT ${name} DEPENDS ${source} VERBATIM
     COMMAND ${old_gcc} -O2 -s -shared -fPIC -fomit-frame-pointer -fno-asynchronous-unwind-tables
-      ${source} -o ${name} -ldl)
+      ${source} -o ${name} -ldl -lpthread)
 endfunction()
 
 function(cuda_program name source)
@@ -39,15 +39,21 @@ function(cuda_program name source)
     COMMAND ${old_gcc} ${name}.o -o ${name} "-L${cudart}" -lcudart ${old_runtime})
 endfunction()
 
+function(opaque_program name optimisation)
+  add_custom_command(OUTPUT ${name} DEPENDS ${name}.c libopaque.so VERBATIM
+    COMMAND ${old_gcc} -g ${optimisation} -Wall -Wextra -Werror "${here}/${name}.c" -o ${name} -L. -lopaque ${old_runtime})
+endfunction()
+
 opaque_library(libcuda.so.1 "${here}/driver.c")
 opaque_library(libopaque.so "${here}/opaque.c")
 cuda_program(stray "${here}/stray.cu")
 cuda_program(saxpy "${examples}/saxpy.cu")
-add_custom_command(OUTPUT stray_calls DEPENDS stray_calls.c libopaque.so VERBATIM
-  COMMAND ${old_gcc} -g -Wall -Wextra -Werror "${here}/stray_calls.c" -o stray_calls -L. -lopaque ${old_runtime})
+opaque_program(stray_calls -O0)
+opaque_program(maze -O0)
+opaque_program(optimised -O2)
 
-add_custom_target(cuda_examples DEPENDS saxpy)
-add_custom_target(cuda_programs DEPENDS stray stray_calls)
+add_custom_target(cuda_examples DEPENDS saxpy libopaque.so)
+add_custom_target(cuda_programs DEPENDS stray stray_calls maze optimised)
 add_dependencies(examples cuda_examples)
 add_dependencies(cuda_programs cuda_examples)
 add_dependencies(programs cuda_programs)

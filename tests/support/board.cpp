@@ -66,7 +66,9 @@ Board::Board(const BoardOptions& options)
     throw Missing("cuda-gdb, which `./dev test` installs with micromamba");
   fs::create_directories(home() / "lib");
   fs::create_directories(host());
-  if (options.cuda) fs::copy(builtProgram("libcuda.so.1"), home() / "lib");
+  for (const char* library : {"libcuda.so.1", "libopaque.so"}) {
+    if (options.cuda) fs::copy(builtProgram(library), home() / "lib");
+  }
   writeFile(scratch_ / "passwd", fmt::format("board:*:1000:1000::{}:/bin/bash\n", home().string()));
   writeFile(scratch_ / "group", "board:x:1000:\n");
   // Login scripts do print things.

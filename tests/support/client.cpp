@@ -140,8 +140,8 @@ Stop Client::awaitStop() {
           stopped.value("hitBreakpointIds", std::vector<int>()), stack(thread_, 0, 1).at(0)};
 }
 
-Stop Client::move(const std::string& command) {
-  request(command, {{"threadId", thread_}});
+Stop Client::move(const std::string& command, const std::string& granularity) {
+  request(command, {{"threadId", thread_}, {"granularity", granularity}});
   return awaitStop();
 }
 

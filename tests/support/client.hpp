@@ -88,7 +88,7 @@ class Client {
   std::vector<Breakpoint> setBreakpoints(const fs::path& source, const std::vector<int>& lines);
   Stop awaitStop();
   /// A request such as "next" for the thread that stopped last, and the stop that follows.
-  Stop move(const std::string& command);
+  Stop move(const std::string& command, const std::string& granularity = "line");
   /// The exit code, once `terminated` has come too.
   int awaitExit();
 

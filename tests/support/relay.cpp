@@ -37,13 +37,16 @@ int listenOn(int socket) {
   return ntohs(address.sin_port);
 }
 
-/// The number of bytes moved; 0 at the end.
-long pass(int from, int to) {
+/// False at the end.
+bool pass(int from, int to, std::atomic<bool>& frozen, std::atomic<long>& count, long limit) {
+  if (frozen) return true;
   std::array<char, 16384> buffer{};
   const ssize_t size = ::read(from, buffer.data(), buffer.size());
-  return size > 0 && ::send(to, buffer.data(), static_cast<std::size_t>(size), MSG_NOSIGNAL) == size
-             ? size
-             : 0;
+  if (size <= 0 || ::send(to, buffer.data(), static_cast<std::size_t>(size), MSG_NOSIGNAL) != size)
+    return false;
+  count += size;
+  if (limit >= 0 && count >= limit) frozen = true;
+  return true;
 }
 
 }  // namespace
@@ -80,13 +83,9 @@ void Relay::forward(int targetPort) {
     std::array<pollfd, 2> sides = {pollfd{frozenToBoard ? -1 : client, POLLIN, 0},
                                    pollfd{frozenFromBoard ? -1 : board, POLLIN, 0}};
     ::poll(sides.data(), sides.size(), tick);
-    if (sides[0].revents != 0 && !frozenToBoard) {
-      const long moved = pass(client, board);
-      open = moved > 0;
-      bytesToBoard += moved;
-      if (freezeAfter >= 0 && bytesToBoard >= freezeAfter) frozenToBoard = true;
-    }
-    if (open && sides[1].revents != 0 && !frozenFromBoard) open = pass(board, client) > 0;
+    if (sides[0].revents != 0) open = pass(client, board, frozenToBoard, bytesToBoard, freezeAfter);
+    if (open && sides[1].revents != 0)
+      open = pass(board, client, frozenFromBoard, bytesFromBoard, freezeAfterReceiving);
   }
   ::close(client);
   ::close(board);

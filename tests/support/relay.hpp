@@ -24,6 +24,9 @@ class Relay {
   std::atomic<long> bytesToBoard = 0;
   /// Freezes the way to the board once so many bytes have gone.
   std::atomic<long> freezeAfter = -1;
+  /// The same for the way back.
+  std::atomic<long> bytesFromBoard = 0;
+  std::atomic<long> freezeAfterReceiving = -1;
 
  private:
   void forward(int targetPort);

@@ -69,7 +69,7 @@ Task<KnownHost> KnownHost::lookUp(Machine& here, Settings settings) {
 std::string KnownHost::preferredAlgorithms() const {
   std::vector<std::string> types = {"ssh-ed25519", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384",
                                     "ecdsa-sha2-nistp521", "ssh-rsa"};
-  std::ranges::stable_partition(types, [this](const std::string& type) {
+  std::stable_partition(types.begin(), types.end(), [this](const std::string& type) {
     return std::ranges::any_of(
         entries_, [&](const Entry& entry) { return entry.type == type && !entry.revoked; });
   });

@@ -6,7 +6,7 @@
 # no line for `patience` seconds (0: no limit), starts the clean-up.
 #
 # A process belongs to this run if its environment has CUDAP_RUN=TOKEN:ROLE.
-token=$1 run_folder=$2 stop_signal=$3 patience=$4
+token=$1 run_folder=$2 stop_signal=$3 patience=$4 listener=$5
 program='' program_birth=''
 
 trap '' HUP INT PIPE
@@ -26,6 +26,7 @@ birth() { sed 's/.*) //;/^[ZX]/d' "/proc/$program/stat" | cut -d' ' -f20; }
 {
   program_gone() { [ -z "$program_birth" ] || [ "$(birth)" != "$program_birth" ]; }
   program_free() { ! grep -qs '^TracerPid:[^0-9]*[1-9]' "/proc/$program/status" || program_gone; }
+  program_held() { grep -qs '^State:[^a-zA-Z]*[tT]' "/proc/$program/status"; }
   debugger_gone() { [ -z "$(marked debugger)" ]; }
   # Repeated, because a process can fork between the search and the kill.
   all_killed() { ! kill_marked ''; }
@@ -50,17 +51,34 @@ await() {
   done
 }
 
-# In the background, because a gdb that hangs may have a full input. The first line feed ends a
+# In the background, because a debugger that hangs may have a full input. The first line feed ends a
 # command that the relay left half written.
-tell_debugger() { CUDAP_RUN=$token:relay sh -c 'printf "\n%s\n" "$@"' sh "$@" >&3 & }
+tell() { CUDAP_RUN=$token:relay sh -c 'printf "\n%s\n" "$@"' sh "$@" >&3 & }
 
+# gdb reads commands only while the program is stopped. The signal is made pending before the debugger
+# lets go, so that no more of the program runs ahead of its handler. SIGCONT takes back the SIGSTOP if
+# the program was stopped already.
 let_program_finish() {
-  # gdb reads commands only while the program is stopped. The signal is made pending before gdb
-  # lets go, so that no more of the program runs ahead of its handler. SIGCONT takes back the
-  # SIGSTOP if the program was stopped already.
   kill -STOP "$program"
-  tell_debugger "shell kill -$stop_signal $program; kill -CONT $program" detach
-  await program_free 30 && await program_gone 40
+  if [ "$listener" = gdb ]; then
+    tell "shell kill -$stop_signal $program; kill -CONT $program" detach
+    await program_free 30
+  else
+    await program_held 10
+    kill "-$stop_signal" "$program"
+    kill -CONT "$program"
+    await server_let_go 20
+  fi && await program_gone 40
+}
+
+# Sends "detach" in gdb's remote protocol. A server that is still stopping the program drops it.
+# shellcheck disable=SC2317
+server_let_go() {
+  program_free && return
+  packet=$(printf 'D;%x' "$program") sum=0
+  for byte in $(printf %s "$packet" | od -An -tu1); do sum=$((sum + byte)); done
+  tell "$(printf '$%s#%02x' "$packet" $((sum % 256)))"
+  return 1
 }
 
 clean_up() {
@@ -68,8 +86,8 @@ clean_up() {
   [ "$stop_signal" = KILL ] || program_gone || let_program_finish
   # By id too, since a program can overwrite its environment. gdb gives it a process group.
   program_gone || kill -KILL "-$program" "$program"
-  # cuda-gdb removes its temporary files only when it quits by itself.
-  tell_debugger -gdb-exit
+  # cuda-gdb removes its temporary files only when it quits by itself, as at the end of input.
+  exec 3>&-
   await debugger_gone 20
   await all_killed 20
 }

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Finds out, in one go, what a launch needs to know. Each answer is a line "cudap:NAME=VALUE", which
 # sets it apart from whatever the login shell prints.
-folder=$1 program=$2 local_size=$3 cwd=$4 debugger=$5 server=$6
+# `wanted` says which of "gdb" and "server" run here: one of them, or "both".
+wanted=$1 folder=$2 debugger=$3 server=$4 program=$5 local_size=$6 cwd=$7
 
 say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
 
@@ -37,17 +38,18 @@ locate() {
 }
 
 # The toolkit is not on the PATH of a command that sshd starts.
-find_debugger() {
-  on_path cuda-gdb && return
-  newest=$(printf '%s\n' /usr/local/cuda-*/bin/cuda-gdb | sort -t- -k2,2rn | head -n 1)
-  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/cuda-gdb" /usr/local/cuda/bin/cuda-gdb "$newest"; do
+# usage: find_tool gdb|gdbserver
+find_tool() {
+  on_path "cuda-$1" && return
+  newest=$(printf '%s\n' /usr/local/cuda-*/bin/"cuda-$1" | sort -t- -k2,2rn | head -n 1)
+  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/cuda-$1" "/usr/local/cuda/bin/cuda-$1" "$newest"; do
     runnable "$candidate" && printf '%s\n' "$candidate" && return
   done
-  on_path gdb
+  on_path "$1"
 }
 
 # Only one from the same toolkit will do, so it must be beside the debugger.
-find_server() {
+server_beside_debugger() {
   case ${debugger##*/} in cuda-gdb*) name=cuda-gdbserver ;; *) name=gdbserver ;; esac
   for beside in "$debugger" "$(readlink -f "$debugger")"; do
     runnable "${beside%/*}/$name" && printf '%s\n' "${beside%/*}/$name" && return
@@ -67,6 +69,15 @@ describe() {
 }
 
 folder=$(resolve "$folder" "$HOME")
+if [ "$wanted" != server ]; then
+  if [ -n "$debugger" ]; then debugger=$(locate "$debugger"); else debugger=$(find_tool gdb); fi
+  describe debugger "$debugger"
+fi
+if [ "$wanted" = gdb ]; then
+  say complete yes
+  exit
+fi
+
 say folder.error "$(mkdir -p -- "$folder" 2>&1)"
 describe folder "$folder"
 describe cwd "$(resolve "$cwd" "$folder")"
@@ -81,8 +92,13 @@ else
 fi
 describe program "$program"
 
-if [ -n "$debugger" ]; then debugger=$(locate "$debugger"); else debugger=$(find_debugger); fi
-if [ -n "$server" ]; then server=$(locate "$server"); else server=$(find_server); fi
-describe debugger "$debugger"
+if [ -n "$server" ]; then
+  server=$(locate "$server")
+elif [ "$wanted" = server ]; then
+  server=$(find_tool gdbserver)
+else
+  server=$(server_beside_debugger)
+fi
 describe server "$server"
+runnable "$server" && say server.banner "$("$server" --version 2>&1 </dev/null | head -n 2 | tr '\n' '|')"
 say complete yes

@@ -33,6 +33,12 @@ std::string flat(const std::vector<Record>& records) {
   return text;
 }
 
+std::vector<std::uint64_t> returnAddressesOf(const std::string& listing) {
+  std::vector<std::uint64_t> addresses;
+  for (const Call& call : callsOf(listing)) addresses.push_back(call.returnAddress);
+  return addresses;
+}
+
 }  // namespace
 
 TEST_CASE("mi: a result has its token, class and nested values") {

@@ -75,6 +75,20 @@ TEST_CASE("config: a wrong value names its attribute") {
   CHECK_THROWS_AS(parseLaunch(json::object()), Error);
 }
 
+TEST_CASE("config: autoResume is checked in depth") {
+  const auto cause = [](const char* text) { return causeFor({{"autoResume", json::parse(text)}}); };
+  CHECK(parsed(json::parse(R"({"autoResume": {"interruptAfterSeconds": "2.5", "rules": {}}})"))
+            .autoResume.interruptAfterSeconds == 2.5);
+  CHECK(cause(R"({"rules": [{"signal": "CUDA_EXCEPTION_1"}]})") ==
+        R"("autoResume.rules[0].signal" is "CUDA_EXCEPTION_1")");
+  CHECK(cause(R"({"rules": [{"signal": "SIG34", "action": "pass"}]})") ==
+        R"("autoResume.rules[0].action" is "pass")");
+  CHECK(cause(R"({"rules": [{}]})") == R"("autoResume.rules[0]" matches every stop)");
+  CHECK(cause(R"({"rule": []})") == R"("autoResume.rule" is unknown)");
+  CHECK(cause(R"({"interruptAfterSeconds": 0})")
+            .starts_with(R"("autoResume.interruptAfterSeconds" is not)"));
+}
+
 TEST_CASE("config: an unknown attribute gets the nearest name and an editor's own gets nothing") {
   CHECK(
       unknownAttributeWarnings(

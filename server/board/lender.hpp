@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "transport/machine.hpp"
+
+namespace cudap::board {
+
+struct BoardFile {
+  std::string path;
+  /// Changes whenever the contents may have. Empty if the file cannot be read.
+  std::string identity;
+  std::uint64_t size = 0;
+};
+
+/// cudap's end of scripts/lender.sh, which reads files on the board, many in one round trip.
+class Lender {
+ public:
+  /// Relative paths start in `folder`.
+  Task<> start(transport::Machine& machine, std::string token, std::string folder);
+
+  Task<std::vector<BoardFile>> identify(std::vector<std::string> paths);
+  /// Asks for all at once. `receive` must follow for each, in order.
+  Task<> request(std::vector<BoardFile> files);
+  /// Throws if the file has changed since it was identified.
+  Task<> receive(BoardFile file, std::function<void(std::string_view)> take);
+
+ private:
+  Task<> fill();
+  Task<std::string> readLine();
+
+  std::shared_ptr<transport::Process> process_;
+  std::string unread_;
+};
+
+}  // namespace cudap::board

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace cudap {
+
+/// Linux's number, on x86 and Arm, for gdb's name of a signal. 0 if there is none.
+int signalNumber(std::string_view name);
+
+}  // namespace cudap

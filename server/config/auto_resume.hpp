@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cudap::config {
+
+/// One of the user's own rules for stops by a signal. An empty part matches anything.
+struct SignalRule {
+  enum class Action { Resume, Swallow, Stop };
+
+  /// With "SIG".
+  std::string signal;
+  std::string function;
+  std::string library;
+  Action action = Action::Resume;
+};
+
+struct AutoResume {
+  bool enabled = true;
+  std::vector<SignalRule> rules;
+  std::optional<double> interruptAfterSeconds;
+};
+
+}  // namespace cudap::config

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+namespace cudap::config {
+
+/// A launch configuration as it stands once the board is ready: all that gdb needs to be told.
+/// Paths are on gdb's machine.
+struct Target {
+  std::string program;
+  /// A command that becomes the program.
+  std::string wrapper;
+  /// A shell line whose input and output are the debug server's. Empty if gdb runs the program
+  /// itself.
+  std::string serverCommand;
+  /// For messages.
+  std::string serverName;
+  /// A file with the user's initCommands. Empty if there are none.
+  std::string initScript;
+  /// If gdb is not on the board: the folder that stands for the board's root, and the program's
+  /// working folder within it.
+  std::string sysroot;
+  std::string cwd;
+};
+
+}  // namespace cudap::config

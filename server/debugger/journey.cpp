@@ -1,0 +1,106 @@
+#include "server/debugger/journey.hpp"
+
+#include <filesystem>
+
+#include <fmt/core.h>
+
+namespace cudap::debugger {
+
+using mi::Command;
+using Kind = ReturnPoints::Point::Kind;
+
+Journey::Journey(Gdb& gdb, Snapshot& snapshot, const config::SourceMap& sourceMap, Intent intent)
+    : snapshot_(snapshot), sourceMap_(sourceMap), intent_(std::move(intent)), points_(gdb) {
+  if (intent_.isStep()) origin_ = askPlace(intent_.thread);
+}
+
+Command Journey::command() const {
+  if (!intent_.isStep()) return Command("-exec-continue");
+  std::string operation = intent_.motion == Motion::StepOver ? "-exec-next" : "-exec-step";
+  if (intent_.granularity == Granularity::Instruction) operation += "-instruction";
+  return Command(intent_.motion == Motion::StepOut ? "-exec-finish" : operation)
+      .inFrame(intent_.thread, 0);
+}
+
+Task<> Journey::readOrigin() {
+  if (origin_.empty()) co_return;
+  intent_.origin = co_await placeFrom(origin_);
+  localSourcesOnly_ = intent_.origin.hasSource() && isHere(intent_.origin.frames.front());
+  intent_.origin = co_await placeFrom(origin_);  // Again, for its callers' sources.
+}
+
+Task<Place> Journey::placeOf(int thread) { return placeFrom(askPlace(thread)); }
+
+bool Journey::caused(const StopFacts& facts) const {
+  return points_.find(facts.stop.breakpoint) ||
+         (lastMove_ == StepMove::LeaveInline && facts.stop.endsStep());
+}
+
+Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
+  const std::optional<ReturnPoints::Point> point = points_.find(facts.stop.breakpoint);
+  if (point && point->kind == Kind::Jump) {
+    co_await followJump(point->target);
+    co_return Command("-exec-continue");
+  }
+
+  const std::vector<Reply> replies = askPlace(intent_.thread);
+  const Reply line = snapshot_.ask(snapshot_.top(intent_.thread), {Snapshot::lineInfo()}).front();
+  const Place here = co_await placeFrom(replies);
+  co_await line.arrival();
+  if (here.frames.empty()) {  // The thread has ended.
+    justContinue();
+    co_return command();
+  }
+  const bool landed = point && point->kind == Kind::Landing &&
+                      (lastMove_ == StepMove::RunToBody || here.base >= intent_.origin.base);
+  const std::optional<mi::LineSpan> span = mi::lineSpanOf(line.console());
+  lastMove_ = landed ? StepMove::Done : nextMove(intent_, here, span);
+
+  if (lastMove_ == StepMove::RunBack) {
+    // On a signal stack or a coroutine's, a higher address is not shallower.
+    points_.ignoreDeeper(intent_.thread, here.base <= intent_.origin.base);
+    const bool planted = co_await points_.plant(intent_);
+    co_return planted ? std::optional(Command("-exec-continue")) : std::nullopt;
+  }
+  points_.clear();
+  if (lastMove_ == StepMove::RunToBody) {
+    points_.ignoreDeeper(intent_.thread, false);
+    co_await points_.addLanding(intent_.thread, span->end);
+    co_return Command("-exec-continue");
+  }
+  if (lastMove_ == StepMove::LeaveInline)
+    co_return Command("-exec-finish").inFrame(intent_.thread, 0);
+  if (lastMove_ == StepMove::Done) co_return std::nullopt;
+  intent_.origin = here;
+  co_return command();
+}
+
+Task<> Journey::followJump(const char* target) {
+  const Query query{Command::console(fmt::format(R"(printf "%#lx", (unsigned long) {})", target)),
+                    "", false};
+  const Reply reply = snapshot_.ask(snapshot_.top(intent_.thread), {query}).front();
+  co_await reply.arrival();
+  const std::optional<std::uint64_t> address = mi::parseAddress(reply.console());
+  if (address) co_await points_.addLanding(intent_.thread, *address);
+}
+
+std::vector<Reply> Journey::askPlace(int thread) {
+  return snapshot_.ask(snapshot_.top(thread),
+                       {Snapshot::frames(0, Snapshot::topFrames - 1), Snapshot::frameInfo()});
+}
+
+Task<Place> Journey::placeFrom(std::vector<Reply> replies) {
+  for (const Reply& reply : replies) co_await reply.arrival();
+  Place place{mi::framesOf(replies[0].results()), mi::frameBaseOf(replies[1].console())};
+  for (mi::Frame& frame : place.frames) {
+    if (localSourcesOnly_ && !isHere(frame)) frame.file.clear();
+  }
+  co_return place;
+}
+
+bool Journey::isHere(const mi::Frame& frame) const {
+  std::error_code unreadable;
+  return std::filesystem::exists(sourceMap_.toLocal(frame.file), unreadable);
+}
+
+}  // namespace cudap::debugger

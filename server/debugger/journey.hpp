@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "server/config/source_map.hpp"
+#include "server/debugger/return_points.hpp"
+#include "server/debugger/snapshot.hpp"
+#include "server/debugger/stop_policy.hpp"
+
+namespace cudap::debugger {
+
+/// One run of the program, from the user's request to the stop that they see. gdb forgets a step at
+/// any stop, so this remembers it and works out each command that it takes to get there.
+class Journey {
+ public:
+  /// For a step, the program must be stopped: it asks where the thread is.
+  Journey(Gdb& gdb, Snapshot& snapshot, const config::SourceMap& sourceMap, Intent intent);
+
+  [[nodiscard]] const Intent& intent() const { return intent_; }
+  /// gdb's command for the intent.
+  [[nodiscard]] mi::Command command() const;
+  /// Gives up the step, and runs on.
+  void justContinue() { intent_.motion = Motion::Continue; }
+
+  /// Waits to know where the step began.
+  Task<> readOrigin();
+  Task<Place> placeOf(int thread);
+  /// Whether the journey's own doing led to the stop.
+  [[nodiscard]] bool caused(const StopFacts& facts) const;
+  /// The command that goes on with the step after that stop; nothing if the step is over.
+  Task<std::optional<mi::Command>> goOn(StopFacts facts);
+  /// Removes the hidden breakpoints.
+  void tidy() { points_.clear(); }
+
+ private:
+  std::vector<Reply> askPlace(int thread);
+  Task<Place> placeFrom(std::vector<Reply> replies);
+  [[nodiscard]] bool isHere(const mi::Frame& frame) const;
+  Task<> followJump(const char* target);
+
+  Snapshot& snapshot_;
+  const config::SourceMap& sourceMap_;
+  Intent intent_;
+  std::vector<Reply> origin_;
+  ReturnPoints points_;
+  /// If the step began in a file of this machine, code from any other file counts as having no
+  /// source.
+  bool localSourcesOnly_ = false;
+  StepMove lastMove_ = StepMove::Repeat;
+};
+
+}  // namespace cudap::debugger

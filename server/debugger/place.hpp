@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "mi/views.hpp"
+#include "server/debugger/model.hpp"
+
+// Where a step began, where its thread is now, and how to get from one to the step's end. All pure.
+namespace cudap::debugger {
+
+/// Where a thread is.
+struct Place {
+  /// The innermost ones, as far as gdb can unwind.
+  std::vector<mi::Frame> frames;
+  /// Tells the innermost call from others: lower is deeper. Needs no unwinding past that call.
+  std::optional<std::uint64_t> base;
+
+  [[nodiscard]] bool hasSource() const { return !frames.empty() && !frames.front().file.empty(); }
+};
+
+/// What the user asked for.
+struct Intent {
+  Motion motion = Motion::Continue;
+  /// For a step: how far, which thread, and from where.
+  Granularity granularity = Granularity::Line;
+  int thread = 0;
+  Place origin;
+
+  [[nodiscard]] bool isStep() const { return motion != Motion::Continue; }
+};
+
+/// Whether the place is in a call or a signal handler that the step should not have ended in.
+bool isAstray(const Intent& intent, const Place& place);
+
+/// Whether gdb can unwind from the place to the function in which the step began.
+bool showsOrigin(const Intent& intent, const Place& place);
+
+enum class StepMove {
+  Done,
+  /// Send the step again, from here.
+  Repeat,
+  /// Run until a call returns to the stepped function or one of its callers.
+  RunBack,
+  /// Run out of an inlined function.
+  LeaveInline,
+  /// Run to the end of the prologue of the function that was stepped into.
+  RunToBody,
+};
+
+/// How a step that was cut short goes on, now that its thread is at `here`, within `line`.
+StepMove nextMove(const Intent& intent, const Place& here, const std::optional<mi::LineSpan>& line);
+
+}  // namespace cudap::debugger

@@ -1,0 +1,72 @@
+#include "server/debugger/signals.hpp"
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "server/common/text.hpp"
+
+namespace cudap::debugger {
+namespace {
+
+using mi::Command;
+
+/// The rest of the line behind the label.
+std::string_view after(std::string_view label, std::string_view text) {
+  const std::size_t at = text.find(label);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + label.size());
+  return trimmed(text.substr(0, text.find('\n')));
+}
+
+std::uint64_t maskIn(std::string_view status, std::string_view name) {
+  const std::string_view digits = after(name, status);
+  std::uint64_t mask = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), mask, 16);
+  return mask;
+}
+
+std::optional<int> numberIn(const Reply& reply) {
+  return reply.ok() ? mi::Value{"", reply.console(), {}}.integer() : std::nullopt;
+}
+
+Query once(const std::string& line) { return {Command::console(line), "", /*recurring=*/false}; }
+
+}  // namespace
+
+Task<SignalFacts> Signals::examine(int programPid) {
+  // printf, because other commands print in the radix that the user chose.
+  const std::vector<Reply> replies = snapshot_.ask(
+      snapshot_.top(),
+      {once(R"(printf "%d", $_siginfo.si_signo)"), once(R"(printf "%d", $_siginfo.si_code)"),
+       once(R"(printf "%d", $_siginfo._sifields._kill.si_pid)"), once("info proc status"),
+       once("info symbol $pc"), once("info registers")});
+  co_await replies.back().arrival();
+  const int number = numberIn(replies[0]).value_or(0);
+  const std::string& status = replies[3].console();
+  const std::uint64_t kept = maskIn(status, "SigCgt:") | maskIn(status, "SigIgn:");
+
+  SignalFacts facts;
+  facts.code = numberIn(replies[1]);
+  facts.sentByProgram = numberIn(replies[2]) == programPid;
+  facts.handledOrIgnored = number >= 1 && number <= 64 && ((kept >> (number - 1)) & 1U) != 0;
+  facts.library = after(" of ", replies[4].console());
+
+  // A signal that somebody sent is news each time. Only a fault can repeat for want of progress.
+  const std::string fault =
+      facts.code > 0 ? fmt::format("{} {}", number, replies[5].console()) : "";
+  repeats_ = !fault.empty() && fault == lastFault_ ? repeats_ + 1 : 0;
+  lastFault_ = fault;
+  facts.repeats = repeats_;
+  co_return facts;
+}
+
+void Signals::dispose(const StopFacts& facts, Verdict::Signal how) {
+  if (how == Verdict::Signal::Swallow) {
+    gdb_.send(Command::console("queue-signal 0").inThread(facts.thread));
+  } else if (how == Verdict::Signal::PassFromNowOn) {
+    gdb_.send(Command::console(fmt::format("handle {} nostop noprint pass", facts.stop.signal)));
+  }
+}
+
+}  // namespace cudap::debugger

@@ -1,0 +1,162 @@
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+/// Steps over the line on which the program does these tasks.
+Stop stepOver(Rig& rig, const std::vector<std::string>& tasks, Json attributes = Json::object()) {
+  attributes["args"] = tasks;
+  rig.runTo("signals.cpp", "@tasks", attributes);
+  rig.client.setBreakpoints(programSource("signals.cpp"), {});
+  return rig.client.move("next");
+}
+
+void checkEndsOnNextLine(const Stop& stop) {
+  CHECK(stop.reason == "step");
+  CHECK(stop.thread == 1);
+  CHECK(stop.top.line == lineOf("signals.cpp", "@after-tasks"));
+}
+
+void checkShown(const std::vector<std::string>& tasks, const std::string& signal,
+                const Json& attributes = Json::object()) {
+  Rig rig(Setup::CudaGdb);
+  const Stop stop = stepOver(rig, tasks, attributes);
+  CHECK(stop.reason == "exception");
+  CHECK_HAS(stop.description, signal);
+  CHECK_MESSAGE(resumesIn(rig.client).empty(), resumesIn(rig.client));
+  rig.finish();
+}
+
+Json rules(const char* list) { return {{"autoResume", {{"rules", Json::parse(list)}}}}; }
+
+}  // namespace
+
+TEST_BOTH_SIDES("case 22: a leaked notification is swallowed and repeats are folded") {
+  checkEndsOnNextLine(stepOver(rig, {"leak", "leak", "leak"}));
+  CHECK(resumesIn(client) == "Resumed a stray SIGTRAP from the debugger (3 times).\n");
+}
+
+TEST_BOTH_SIDES("a leaked notification in another thread does not end the step") {
+  checkEndsOnNextLine(stepOver(rig, {"leak-elsewhere", "leak"}));
+  CHECK_HAS(resumesIn(client), "stray SIGTRAP");
+}
+
+TEST_ON(CudaGdb, "a leaked notification does not stop a program that runs") {
+  rig.start("signals.cpp", {}, {{"args", {"leak"}}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(resumesIn(client) == "Resumed a stray SIGTRAP from the debugger.\n");
+}
+
+TEST_WITH_PARTS("case 22: the program's own traps and faults are shown") {
+  checkShown({"raise"}, "SIGTRAP");
+  checkShown({"breakpoint"}, "SIGTRAP");
+  checkShown({"trap"}, "SIGILL");
+  checkShown({"handle-faults", "trap"}, "SIGILL");
+  checkShown({"handle-faults", "fault"}, "SIGSEGV");
+}
+
+TEST_WITH_PARTS("a signal that would kill the program is shown") {
+  checkShown({"usr1"}, "SIGUSR1");
+  checkShown({"pipe"}, "SIGPIPE");
+}
+
+TEST_WITH_PARTS("without autoResume every stop is shown") {
+  checkShown({"leak"}, "SIGTRAP", {{"autoResume", false}});
+  checkShown({"handle-usr1", "usr1"}, "SIGUSR1", {{"autoResume", false}});
+}
+
+TEST_BOTH_SIDES("a signal that the program handles or ignores is passed") {
+  checkEndsOnNextLine(stepOver(rig, {"ignore-pipe", "pipe", "handle-usr1", "usr1", "usr1"}));
+  CHECK(client.evaluate("handled").value == "1");  // -1 from the write, and two signals.
+  CHECK(resumesIn(client) ==
+        "Passed SIGPIPE to the program, and will no longer stop for it.\n"
+        "Passed SIGUSR1 to the program, and will no longer stop for it.\n");
+}
+
+TEST_BOTH_SIDES("case 20: a 100 Hz timer and a cancelled thread cost one stop each") {
+  rig.runTo("signals.cpp", "@second", {{"args", {"timer"}}, {"logFile", "~/log"}});
+  const Stop stop = client.move("next");
+  CHECK(stop.reason == "step");
+  CHECK(stop.top.line == lineOf("signals.cpp", "@after-second"));
+  CHECK(std::stoi(client.evaluate("handled").value) >= 100);
+  const std::string log = readFile(rig.board.host() / "log");
+  const std::string timer = "signal-name=\"SIG34\"";
+  CHECK_HAS(log, timer);
+  CHECK(log.find(timer) == log.rfind(timer));
+}
+
+TEST_ON(CudaGdb, "a signal in the stepped function itself runs its handler and the step goes on") {
+  rig.runTo("signals.cpp", "@spin", {{"args", {"spin"}}, {"initCommands", "handle SIGALRM stop"}});
+  client.setBreakpoints(programSource("signals.cpp"), {});
+  CHECK(client.move("stepIn").top.line == lineOf("signals.cpp", "@after-spin"));
+  CHECK(resumesIn(client) == "Passed SIGALRM to the program, and will no longer stop for it.\n");
+}
+
+TEST_ON(CudaGdb, "the SIGILL of a stand-in for OpenSSL's CPU probe is passed") {
+  checkEndsOnNextLine(stepOver(rig, {"probe"}));
+  CHECK(resumesIn(client) == "Resumed the SIGILL of OpenSSL's CPU probe.\n");
+}
+
+TEST_ON(CudaGdb, "the user's rules go by signal, function and library") {
+  checkEndsOnNextLine(stepOver(rig, {"raise", "usr1", "pipe"}, rules(R"([
+      {"signal": "trap", "library": "libc.so"},
+      {"function": "breakPipe", "action": "swallow"},
+      {"signal": "SIGUSR1", "function": "elsewhere", "action": "stop"},
+      {"signal": "SIGUSR1", "action": "swallow"}])")));
+  for (const char* signal : {"SIGTRAP", "SIGUSR1", "SIGPIPE"}) CHECK_HAS(resumesIn(client), signal);
+}
+
+TEST_WITH_PARTS("a rule can ask for a stop, and hides no fault that it does not name") {
+  checkShown({"handle-usr1", "usr1"}, "SIGUSR1",
+             rules(R"([{"signal": "USR1", "action": "stop"}])"));
+  checkShown({"fault"}, "SIGSEGV", rules(R"([{"function": "main"}])"));
+  checkShown({"raise"}, "SIGTRAP", rules(R"([{"signal": "SIGTRAP", "library": "libother"}])"));
+}
+
+TEST_ON(CudaGdb, "a fault that repeats with no progress is shown after ten tries") {
+  const Stop stop = stepOver(rig, {"handle-faults", "fault"}, rules(R"([{"signal": "SIGSEGV"}])"));
+  CHECK_HAS(stop.description, "SIGSEGV");
+  CHECK(client.evaluate("handled").value == "10");
+  CHECK_HAS(client.output("console"), "SIGSEGV came back after 10 resumes with no progress.");
+}
+
+TEST_BOTH_SIDES("an exit during the recovery ends the run") {
+  rig.runTo("signals.cpp", "@tasks", {{"args", {"leak", "exit"}}});
+  client.request("next", {{"threadId", 1}});
+  CHECK(client.awaitExit() == 3);
+  CHECK(client.untaken("stopped") == 0);
+}
+
+TEST_BOTH_SIDES("an exception during the recovery ends the step where it is caught") {
+  // gdb can follow an exception only through a libgcc with debug information or probes.
+  fs::copy_file(toolPath("cuda/lib/libgcc_s.so.1"), rig.board.home() / "lib/libgcc_s.so.1");
+  rig.runTo("signals.cpp", "@throw", {{"args", {"throw"}}});
+  const Stop stop = client.move("next");
+  CHECK(stop.reason == "step");
+  CHECK(stop.top.line == lineOf("signals.cpp", "@catch"));
+  CHECK_HAS(resumesIn(client), "stray SIGTRAP");
+}
+
+TEST_BOTH_SIDES("a silent step says what it waits for and pause ends its recovery") {
+  rig.runTo("signals.cpp", "@tasks", {{"args", {"leak", "stall"}}});
+  client.request("next", {{"threadId", 1}});
+  client.awaitOutput(
+      "Still stepping from signals.cpp:" + std::to_string(lineOf("signals.cpp", "@tasks")),
+      "console");
+  CHECK_HAS(client.output("console"), "interruptAfterSeconds");
+  client.request("pause", {{"threadId", 1}});
+  const Stop stop = client.awaitStop();
+  CHECK(stop.reason == "pause");
+
+  // No hidden breakpoint is left.
+  client.request("continue", {{"threadId", stop.thread}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.untaken("stopped") == 0);
+}
+
+TEST_BOTH_SIDES("interruptAfterSeconds interrupts a silent step once and finishes it") {
+  checkEndsOnNextLine(stepOver(rig, {"stall"}, {{"autoResume", {{"interruptAfterSeconds", 2}}}}));
+  CHECK_HAS(client.output("console"), "Interrupted the step once");
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,24 @@
+#include "server/board/library_cache.hpp"
+
+#include <doctest/doctest.h>
+
+#include "support/system.hpp"
+
+namespace cudap::board {
+
+TEST_CASE("cache: a name from the board cannot lead out of the sysroot") {
+  const test::Scratch scratch;
+  const auto root = scratch / "root";
+  std::filesystem::create_directory(root);
+  CHECK(makeWayInto(root, "/opt/bin/../lib/./a.so") == root / "opt/lib/a.so");
+  CHECK(std::filesystem::is_directory(root / "opt/bin"));
+
+  std::filesystem::create_directory_symlink(scratch.path(), root / "link");
+  for (const char* path :
+       {"/../out/a.so", "/opt/../../out/a.so", "/link/out/a.so", "/..", "/opt/"}) {
+    CHECK_FALSE(makeWayInto(root, path));
+  }
+  CHECK_FALSE(std::filesystem::exists(scratch / "out"));
+}
+
+}  // namespace cudap::board
