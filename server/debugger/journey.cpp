@@ -36,6 +36,13 @@ bool Journey::caused(const StopFacts& facts) const {
          (lastMove_ == StepMove::LeaveInline && facts.stop.endsStep());
 }
 
+bool Journey::isStandstill(const StopFacts& facts) const {
+  const Place& origin = intent_.origin;
+  return facts.stop.endsStep() && !origin.frames.empty() && !facts.place.frames.empty() &&
+         facts.place.base == origin.base &&
+         facts.place.frames.front().address == origin.frames.front().address;
+}
+
 Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
   const std::optional<ReturnPoints::Point> point = points_.find(facts.stop.breakpoint);
   if (point && point->kind == Kind::Jump) {

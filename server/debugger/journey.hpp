@@ -28,6 +28,8 @@ class Journey {
   Task<Place> placeOf(int thread);
   /// Whether the journey's own doing led to the stop.
   [[nodiscard]] bool caused(const StopFacts& facts) const;
+  /// Whether gdb says that the step is over although the thread is still at its first instruction.
+  [[nodiscard]] bool isStandstill(const StopFacts& facts) const;
   /// The command that goes on with the step after that stop; nothing if the step is over.
   Task<std::optional<mi::Command>> goOn(StopFacts facts);
   /// Removes the hidden breakpoints.

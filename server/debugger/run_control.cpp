@@ -149,7 +149,17 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
   co_await libraries_.update();
   facts.thread = snapshot_.top().thread;
   facts.place = co_await journey_->placeOf(facts.thread);
-  facts.own = facts.own || journey_->caused(facts) || libraries_.caused(facts.stop);
+  const Intent& intent = journey_->intent();
+  if (heard_ && facts.stop.reason.empty() && lateError_.empty() &&
+      intent.motion == Motion::StepOut) {
+    facts.stop.reason =
+        "function-finished";  // gdb leaves it out for code without debug information.
+  }
+  // If another thread's stop overtakes a single step, the server keeps that step's end, and gives
+  // it as the end of the thread's next step, in which nothing has moved.
+  const bool leftOver = overtaken_.erase(facts.thread) > 0 && journey_->isStandstill(facts);
+  if (intent.isStep() && facts.thread != intent.thread) overtaken_.insert(intent.thread);
+  facts.own = facts.own || leftOver || journey_->caused(facts) || libraries_.caused(facts.stop);
   if (!facts.own && !facts.stop.signal.empty() && !facts.stop.onDevice &&
       launch_.autoResume.enabled) {
     facts.signal = co_await signals_.examine(programPid_);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "server/config/launch.hpp"
@@ -76,6 +77,8 @@ class RunControl {
   std::optional<Alarm> stallNotice_;
   std::optional<Alarm> stallInterrupt_;
   std::optional<int> entryBreakpoint_;
+  /// Threads whose last step was cut short by a stop in another.
+  std::set<int> overtaken_;
 
   /// As the user sees it.
   State state_ = State::NotStarted;
