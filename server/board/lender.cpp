@@ -10,7 +10,9 @@
 namespace cudap::board {
 
 Task<> Lender::start(transport::Machine& machine, std::string token, std::string folder) {
-  const transport::Command command = scriptCommand(scripts::lender, "lender", {token, folder});
+  transport::Command command = scriptCommand(scripts::lender, "lender", {folder});
+  // The guard sees only the environment that a process started with.
+  command.argv.insert(command.argv.begin(), {"env", fmt::format("CUDAP_RUN={}:lender", token)});
   process_ = co_await machine.start(command);
   co_await awaitAnswer(*process_, "lender");
 }

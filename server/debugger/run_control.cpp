@@ -162,7 +162,9 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
   facts.own = facts.own || leftOver || journey_->caused(facts) || libraries_.caused(facts.stop);
   if (!facts.own && !facts.stop.signal.empty() && !facts.stop.onDevice &&
       launch_.autoResume.enabled) {
-    facts.signal = co_await signals_.examine(programPid_);
+    const std::uint64_t address =
+        facts.place.frames.empty() ? 0 : facts.place.frames.front().address;
+    facts.signal = co_await signals_.examine(programPid_, address);
   }
   co_return facts;
 }

@@ -30,17 +30,29 @@ std::optional<int> numberIn(const Reply& reply) {
   return reply.ok() ? mi::Value{"", reply.console(), {}}.integer() : std::nullopt;
 }
 
+/// A frame names its library only if that has no debug information.
+std::string libraryAt(std::uint64_t address, std::string_view table) {
+  // "0x7f01  0x7f99  Yes (*)     /lib/libc.so.6"
+  for (const std::string_view row : linesOf(table)) {
+    const auto from = mi::parseAddress(row);
+    const auto to = mi::parseAddress(trimmed(row.substr(std::min(row.find(' '), row.size()))));
+    if (from && from <= address && address < to)
+      return std::string(trimmed(row.substr(row.rfind("  "))));
+  }
+  return {};
+}
+
 Query once(const std::string& line) { return {Command::console(line), "", /*recurring=*/false}; }
 
 }  // namespace
 
-Task<SignalFacts> Signals::examine(int programPid) {
+Task<SignalFacts> Signals::examine(int programPid, std::uint64_t address) {
   // printf, because other commands print in the radix that the user chose.
   const std::vector<Reply> replies = snapshot_.ask(
       snapshot_.top(),
       {once(R"(printf "%d", $_siginfo.si_signo)"), once(R"(printf "%d", $_siginfo.si_code)"),
        once(R"(printf "%d", $_siginfo._sifields._kill.si_pid)"), once("info proc status"),
-       once("info symbol $pc"), once("info registers")});
+       once("info sharedlibrary"), once("info registers")});
   co_await replies.back().arrival();
   const int number = numberIn(replies[0]).value_or(0);
   const std::string& status = replies[3].console();
@@ -50,7 +62,7 @@ Task<SignalFacts> Signals::examine(int programPid) {
   facts.code = numberIn(replies[1]);
   facts.sentByProgram = numberIn(replies[2]) == programPid;
   facts.handledOrIgnored = number >= 1 && number <= 64 && ((kept >> (number - 1)) & 1U) != 0;
-  facts.library = after(" of ", replies[4].console());
+  facts.library = libraryAt(address, replies[4].console());
 
   // A signal that somebody sent is news each time. Only a fault can repeat for want of progress.
   const std::string fault =

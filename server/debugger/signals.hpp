@@ -12,8 +12,8 @@ class Signals {
  public:
   Signals(Gdb& gdb, Snapshot& snapshot) : gdb_(gdb), snapshot_(snapshot) {}
 
-  /// About the signal of the current stop. It costs a round trip.
-  Task<SignalFacts> examine(int programPid);
+  /// About the signal of the current stop, which is at `address`. It costs a round trip.
+  Task<SignalFacts> examine(int programPid, std::uint64_t address);
   void dispose(const StopFacts& facts, Verdict::Signal how);
   /// Starts the count of repeats afresh.
   void forget() { lastFault_.clear(); }

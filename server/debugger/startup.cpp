@@ -56,6 +56,10 @@ Task<> setUp(Gdb& gdb, Observer& observer, config::Target target) {
 
   Command connect = Command::set("exec-wrapper", target.wrapper);
   if (!target.serverCommand.empty()) {
+    // A gdb with Python ignores these, which the program would inherit through the server.
+    gdb.send(
+        Command::console("python import signal; [signal.signal(s, signal.SIG_DFL) for s in "
+                         "(signal.SIGPIPE, signal.SIGXFSZ)]"));
     // The server wants a program's name, but the wrapper decides what runs.
     gdb.send(Command::set("remote exec-file", "/bin/sh"));
     connect = Command::console("target extended-remote | " + target.serverCommand);

@@ -55,6 +55,19 @@ TEST_EVERYWHERE("case 5: quotes, a backslash and shell characters in every path"
   debugUnder(rig, client, R"(a "b" \c $d:1*)");
 }
 
+TEST_BOTH_SIDES("step into passes over a library that has debug information but no source here") {
+  const fs::path source = rig.board.host() / "plugin.cpp";
+  fs::copy(build("plugin.cpp", source, {"-shared", "-fPIC"}), rig.board.home() / "plugin.so");
+  fs::remove(source);
+  rig.runTo("plugin_host.cpp", "@call", {{"args", {rig.board.home() / "plugin.so"}}});
+  CHECK(client.move("stepIn").top.line == lineOf("plugin_host.cpp", "@after-call"));
+  CHECK(resumesIn(client).empty());
+
+  writeFile(source, readFile(programSource("plugin.cpp")));
+  client.move("continue");
+  CHECK(client.move("stepIn").top.name == "greet");
+}
+
 TEST_ON(CudaGdb, "sourceMap joins a program that was built elsewhere to the local files") {
   const fs::path source = rig.board.host() / "project/src/values.cpp";
   const fs::path project = rig.board.host() / "project";

@@ -56,6 +56,15 @@ TEST_EVERYWHERE("env sets and unsets variables and gdb's own do not leak") {
   CHECK(client.output() == "<it's $HOME\n\\><8080><unset><unset><unset>");
 }
 
+TEST_EVERYWHERE("the program inherits no ignored signal") {
+  client.launch(rig.configuration(
+      "",
+      {{"program", nullptr}, {"boardProgram", "grep"}, {"args", "^Sig[IB] /proc/self/status"}}));
+  client.request("configurationDone");
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.output() == "SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n");
+}
+
 TEST_EVERYWHERE("pause answers while the program floods its output") {
   rig.start("talk.cpp", {}, {{"args", {"flood"}}});
   client.awaitOutput("00000005000\n");

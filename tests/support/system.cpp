@@ -149,7 +149,7 @@ std::string run(const std::vector<std::string>& argv, const Environment& more) {
 std::vector<RunningProcess> processesWith(const std::string& variable) {
   std::vector<RunningProcess> found;
   for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
-    const int pid = std::atoi(entry.path().filename().c_str());
+    const int pid = static_cast<int>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
     if (pid == 0 || readFile(entry.path() / "environ").find(variable + '\0') == std::string::npos)
       continue;
     const std::string name = readFile(entry.path() / "comm");

@@ -67,20 +67,18 @@ Task<KnownHost> KnownHost::lookUp(Machine& here, Settings settings) {
 }
 
 std::string KnownHost::preferredAlgorithms() const {
-  std::vector<std::string> types = {"ssh-ed25519", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384",
-                                    "ecdsa-sha2-nistp521", "ssh-rsa"};
-  std::stable_partition(types.begin(), types.end(), [this](const std::string& type) {
-    return std::ranges::any_of(
+  std::string known;
+  std::string others;
+  for (const std::string type : {"ssh-ed25519", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384",
+                                 "ecdsa-sha2-nistp521", "ssh-rsa"}) {
+    const bool isKnown = std::ranges::any_of(
         entries_, [&](const Entry& entry) { return entry.type == type && !entry.revoked; });
-  });
-  std::string list;
-  for (const std::string& type : types) {
-    if (!list.empty()) list += ',';
+    std::string& list = isKnown ? known : others;
     // libssh2 1.10 overruns its copy of the list when it drops a name that it does not know.
-    if (type == "ssh-rsa" && supportsModernRsa()) list += "rsa-sha2-512,rsa-sha2-256,";
-    list += type;
+    if (type == "ssh-rsa" && supportsModernRsa()) list += ",rsa-sha2-512,rsa-sha2-256";
+    list += "," + type;
   }
-  return list;
+  return (known + others).substr(1);
 }
 
 Task<> KnownHost::verify(std::string key, Prompter* prompter) const {

@@ -134,7 +134,8 @@ Settings parseSettings(std::string_view output) {
   settings.host = options["hostname"];
   settings.port = options["port"];
   settings.user = options["user"];
-  if (const int timeout = std::atoi(options["connecttimeout"].c_str()); timeout > 0) {
+  if (const long timeout = std::strtol(options["connecttimeout"].c_str(), nullptr, 10);
+      timeout > 0) {
     settings.connectTimeout = std::chrono::seconds(timeout);
   }
 

@@ -12,6 +12,7 @@ exec 4<&- <"$run_folder/input"
 # back.
 export CUDAP_SHELL="$SHELL"
 CUDAP_RUN=$token:debugger SHELL=/bin/sh /bin/sh -c "$shell_line" 2>&1 | {
+  # With no standard error, or this shell would die of telling a closed channel of the relay's end.
   CUDAP_RUN=$token:relay cat
   exec cat >/dev/null
-}
+} 2>/dev/null

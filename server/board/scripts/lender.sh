@@ -2,10 +2,7 @@
 # Answers requests for files, one a line. "stat PATH" gets the file's identity, which starts with its
 # size, or an empty line. "send SIZE PATH" gets that many bytes, whatever happens, and the identity
 # again, so that a file that changed meanwhile is noticed.
-token=$1 folder=$2
-
-export CUDAP_RUN="$token:lender"
-cd "$folder" || exit
+cd "$1" || exit
 printf '\ncudap:lender=ready\n'
 exec 2>/dev/null
 

@@ -122,7 +122,8 @@ TEST_CASE("policy: how a step that was cut short goes on") {
   CHECK(nextMove(over, place(900, {"work", "work", "main"})) == StepMove::RunBack);
   CHECK(nextMove(over, place(1000, {"work", "main"})) == StepMove::Repeat);
   CHECK(nextMove(over, place(1000, {"work", "main"}, 11)) == StepMove::Done);
-  CHECK(nextMove(over, place(2000, {"main"})) == StepMove::Done);
+  CHECK(nextMove(over, place(2000, {"main"}, 11)) == StepMove::Done);
+  CHECK(nextMove(over, place(2000, {"main"})) == StepMove::Repeat);
   CHECK(nextMove(over, place(2000, {"_qsort"})) == StepMove::RunBack);
   CHECK(debugger::nextMove(over, place(2000, {"main"}), mi::LineSpan{0xf0, 0x110, false}) ==
         StepMove::Repeat);
