@@ -1,4 +1,5 @@
 #include "e2e/fixture.hpp"
+#include "support/schema.hpp"
 
 namespace cudap::test {
 namespace {
@@ -73,6 +74,17 @@ TEST_WITH_PARTS("input and output can be plain files") {
   run({"sh", "-c", R"("$0" <"$1/in" >"$1/out")", fs::path(CUDAP_BUILD_DIR) / "cudap",
        rig.board.host()});
   CHECK_HAS(readFile(rig.board.host() / "out"), R"("message":"cancelled","request_seq":1)");
+}
+
+TEST_CASE("the schema check refuses a bad message") {
+  if (std::getenv("DAP_SCHEMA") == nullptr) {
+    MESSAGE("SKIPPED: it needs DAP_SCHEMA");
+    return;
+  }
+  Json event = {{"seq", 1}, {"type", "event"}, {"event", "exited"}, {"body", {{"exitCode", 0}}}};
+  CHECK_NOTHROW(checkAgainstSchema(event));
+  event["body"]["exitCode"] = "0";
+  CHECK_THROWS(checkAgainstSchema(event));
 }
 
 TEST_CASE("the command line has help and a version") {
