@@ -70,11 +70,18 @@ Task<> Gdb::read() {
   std::string cause;
   try {
     mi::Parser parser;
+    std::string unlogged;
     for (;;) {
       const std::string chunk = co_await process_->read();
       if (chunk.empty()) break;
       ++chunksRead_;
-      log_.write("mi<", chunk);
+      if (log_.enabled()) {
+        // Whole lines, so that the log can be searched.
+        unlogged += chunk;
+        const std::size_t whole = contains(chunk, "\n") ? unlogged.rfind('\n') + 1 : 0;
+        log_.write("mi<", std::string_view(unlogged).substr(0, whole));
+        unlogged.erase(0, whole);
+      }
       for (mi::Record& record : parser.feed(chunk)) {
         if (!closed()) handle(std::move(record));
       }

@@ -140,6 +140,7 @@ TEST_BOTH_SIDES("an exception during the recovery ends the step where it is caug
 TEST_BOTH_SIDES("a silent step says what it waits for and pause ends its recovery") {
   rig.runTo("signals.cpp", "@tasks", {{"args", {"leak", "stall"}}});
   client.request("next", {{"threadId", 1}});
+  client.awaitOutput("stalling");
   client.awaitOutput(
       "Still stepping from signals.cpp:" + std::to_string(lineOf("signals.cpp", "@tasks")),
       "console");

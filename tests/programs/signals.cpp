@@ -81,6 +81,13 @@ static void breakPipe() {
   if (pipe(ends) == 0 && close(ends[0]) == 0) handled = static_cast<int>(write(ends[1], "x", 1));
 }
 
+static void stall() {
+  epoll_event event{};
+  const int poller = epoll_create(1);
+  std::puts("stalling");
+  epoll_wait(poller, &event, 1, -1);
+}
+
 static void perform(const std::string& task) {
   if (task == "timer") runTimer();
   if (task == "spin") spinForTimer();
@@ -98,7 +105,7 @@ static void perform(const std::string& task) {
   if (task == "handle-usr1") std::signal(SIGUSR1, count);
   if (task == "handle-faults") std::signal(SIGSEGV, count), std::signal(SIGILL, count);
   if (task == "ignore-pipe") std::signal(SIGPIPE, SIG_IGN);
-  if (epoll_event event{}; task == "stall") epoll_wait(epoll_create(1), &event, 1, -1);
+  if (task == "stall") stall();
 }
 
 int main(int argc, char** argv) {
