@@ -35,10 +35,12 @@ std::string escapedCharacter(std::string_view text) {
 
 }  // namespace
 
+std::string fileName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
 std::string frameName(const mi::Frame& frame) {
   std::string name = frame.function.empty() ? fmt::format("{:#x}", frame.address) : frame.function;
   if (frame.library.empty()) return name;
-  return fmt::format("{} ({})", name, frame.library.substr(frame.library.rfind('/') + 1));
+  return fmt::format("{} ({})", name, fileName(frame.library));
 }
 
 std::string readableValue(std::string_view value) {

@@ -9,6 +9,8 @@
 // Making gdb's texts fit to show, and reading what they give away.
 namespace cudap::debugger {
 
+std::string fileName(const std::string& path);
+
 /// The function, or else the address; with the library where there is no source.
 std::string frameName(const mi::Frame& frame);
 

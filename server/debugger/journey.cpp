@@ -26,7 +26,7 @@ Task<> Journey::readOrigin() {
   if (origin_.empty()) co_return;
   intent_.origin = co_await placeFrom(origin_);
   localSourcesOnly_ = intent_.origin.hasSource() && isHere(intent_.origin.frames.front());
-  intent_.origin = co_await placeFrom(origin_);  // Again, for its callers' sources.
+  hideForeignSources(intent_.origin);
 }
 
 Task<Place> Journey::placeOf(int thread) { return placeFrom(askPlace(thread)); }
@@ -99,10 +99,14 @@ std::vector<Reply> Journey::askPlace(int thread) {
 Task<Place> Journey::placeFrom(std::vector<Reply> replies) {
   for (const Reply& reply : replies) co_await reply.arrival();
   Place place{mi::framesOf(replies[0].results()), mi::frameBaseOf(replies[1].console())};
+  hideForeignSources(place);
+  co_return place;
+}
+
+void Journey::hideForeignSources(Place& place) const {
   for (mi::Frame& frame : place.frames) {
     if (localSourcesOnly_ && !isHere(frame)) frame.file.clear();
   }
-  co_return place;
 }
 
 bool Journey::isHere(const mi::Frame& frame) const {

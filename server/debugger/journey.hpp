@@ -38,6 +38,7 @@ class Journey {
  private:
   std::vector<Reply> askPlace(int thread);
   Task<Place> placeFrom(std::vector<Reply> replies);
+  void hideForeignSources(Place& place) const;
   [[nodiscard]] bool isHere(const mi::Frame& frame) const;
   Task<> followJump(const char* target);
 

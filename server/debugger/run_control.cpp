@@ -17,9 +17,7 @@ constexpr std::chrono::seconds stallAfter{3};
 std::string stallMessage(const Intent& intent, const config::AutoResume& settings) {
   const mi::Frame& from = intent.origin.frames.front();
   const std::string place =
-      from.file.empty()
-          ? frameName(from)
-          : fmt::format("{}:{}", from.file.substr(from.file.rfind('/') + 1), from.line);
+      from.file.empty() ? frameName(from) : fmt::format("{}:{}", fileName(from.file), from.line);
   return fmt::format(
       "Still stepping from {}: a call or loop there has not ended. Pause shows where it is.{}",
       place,

@@ -11,16 +11,10 @@ namespace {
 
 using mi::Command;
 
-/// The rest of the line behind the label.
-std::string_view after(std::string_view label, std::string_view text) {
-  const std::size_t at = text.find(label);
-  if (at == std::string_view::npos) return {};
-  text.remove_prefix(at + label.size());
-  return trimmed(text.substr(0, text.find('\n')));
-}
-
 std::uint64_t maskIn(std::string_view status, std::string_view name) {
-  const std::string_view digits = after(name, status);
+  const std::size_t at = status.find(name);
+  if (at == std::string_view::npos) return 0;
+  const std::string_view digits = trimmed(status.substr(at + name.size()));
   std::uint64_t mask = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), mask, 16);
   return mask;

@@ -102,10 +102,10 @@ bool matches(const config::SignalRule& rule, Facts facts) {
   const bool fault = isOneOf(facts, {"SIGSEGV", "SIGBUS", "SIGFPE", "SIGILL", "SIGTRAP", "SIGABRT",
                                      "SIGSYS", "SIGTERM", "SIGHUP"});
   const bool anyWillDo = !fault || rule.action == config::SignalRule::Action::Stop;
-  const std::string& library = facts.signal.library;
+
   return (rule.signal.empty() ? anyWillDo : rule.signal == facts.stop.signal) &&
          (rule.function.empty() || has(facts.place.frames, rule.function)) &&
-         contains(library.substr(library.rfind('/') + 1), rule.library);
+         contains(fileName(facts.signal.library), rule.library);
 }
 
 std::optional<Rule> ruleFor(const config::AutoResume& settings, const Intent& intent, Facts facts) {
