@@ -1,0 +1,191 @@
+;;; dap-cudap.el --- Debug CUDA programs on a Jetson with dap-mode  -*- lexical-binding: t -*-
+
+;; Package-Requires: ((emacs "28.1") (dap-mode "0.7"))
+;; Keywords: tools, c
+;; SPDX-License-Identifier: MIT
+
+;;; Commentary:
+
+;; Lets dap-mode run configurations of type "cudap":
+;;
+;;   (require 'dap-cudap)
+;;
+;; Then `dap-debug' offers those of the project's .vscode/launch.json, and a
+;; template that asks for the board and the program.  Passwords come from
+;; auth-source, or else from the minibuffer.
+
+;;; Code:
+
+(require 'auth-source)
+(require 'cl-lib)
+(require 'dap-mode)
+(require 'map)
+(require 'subr-x)
+
+(defgroup dap-cudap nil
+  "Debug CUDA programs on a Jetson with cudap."
+  :group 'dap-mode)
+
+(defcustom dap-cudap-program "cudap"
+  "The cudap binary: a file name, or a name to look up.
+A name is looked up in the variable `exec-path', then in the tree
+where this library is installed."
+  :type 'string)
+
+;;;; Launch configurations
+
+(defconst dap-cudap--installed-bin
+  (expand-file-name "../../../bin"
+                    (file-name-directory (file-truename (or load-file-name buffer-file-name))))
+  "PREFIX/bin, if this library is in PREFIX/share/emacs/site-lisp.")
+
+(defun dap-cudap--find-program ()
+  "Return the absolute name of the cudap binary."
+  (let ((exec-path (append exec-path (list dap-cudap--installed-bin))))
+    (or (executable-find dap-cudap-program)
+        (user-error "Cannot find %s: install cudap, or set `dap-cudap-program'"
+                    dap-cudap-program))))
+
+(defun dap-cudap--expand-keys (object)
+  "Return the JSON OBJECT as an alist, with the variables in its keys expanded."
+  (map-apply (lambda (key value)
+               (let ((text (if (keywordp key) (substring (symbol-name key) 1) (format "%s" key))))
+                 (cons (plist-get (dap-variables-expand-in-launch-configuration (list :key text))
+                                  :key)
+                       value)))
+             object))
+
+(defun dap-cudap--start-in-workspace (_configuration)
+  "Start cudap in the workspace, so that relative paths are as in other editors."
+  ;; dap-mode has bound the variable for the start, so no buffer is changed.
+  (when-let* ((root (lsp-workspace-root)))
+    (setq default-directory (file-name-as-directory root))))
+
+(defun dap-cudap--populate (configuration)
+  "Return CONFIGURATION as dap-mode and cudap need it.
+A restart passes the result through here again."
+  (let ((result (copy-sequence configuration)))
+    (cl-macrolet ((attribute (name) `(cl-getf result ,name)))
+      (when (eq (attribute :board) :ask)
+        (setf (attribute :board) (read-string "Board ([user@]host, or empty for this machine): "))
+        (when (string-empty-p (attribute :board))
+          (cl-remf result :board)))
+      (when (eq (attribute :program) :ask)
+        (setf (attribute :program) (expand-file-name (read-file-name "Program: " nil nil t))))
+      ;; dap-mode would give the program's folder and environment to cudap, on this machine.
+      (when (and (attribute :cwd) (not (attribute :programCwd)))
+        (setf (attribute :programCwd) (attribute :cwd)))
+      (cl-remf result :cwd)
+      (when (attribute :environment)
+        (cl-remf result :environment-variables))
+      (when (consp (attribute :sourceMap))
+        (setf (attribute :sourceMap) (dap-cudap--expand-keys (attribute :sourceMap))))
+      (unless (attribute :prompts)
+        (setf (attribute :prompts) t))
+      (unless (attribute :startup-function)
+        (setf (attribute :startup-function) #'dap-cudap--start-in-workspace))
+      (setf (attribute :dap-server-path) (list (dap-cudap--find-program))))
+    result))
+
+;;;; Prompts
+
+(defun dap-cudap--auth-source-query (prompt)
+  "Return the auth-source query for PROMPT, or nil if it is not to be looked up."
+  (unless (gethash "retry" prompt)
+    (pcase (gethash "kind" prompt)
+      ("password" (list :host (gethash "host" prompt)
+                        :user (gethash "user" prompt)
+                        :port (list (format "%s" (gethash "port" prompt)) "ssh")))
+      ("passphrase" (list :host (gethash "account" prompt))))))
+
+(defun dap-cudap--stored-secret (prompt)
+  "Return the secret that auth-source has for PROMPT, or nil."
+  (when-let* ((query (dap-cudap--auth-source-query prompt)))
+    (with-demoted-errors "auth-source: %S"
+      ;; The cache would hide an entry that was added or corrected after a failed login.
+      (let* ((auth-source-do-cache nil)
+             (auth-source-debug nil)
+             (entries (apply #'auth-source-search :max 10 :require '(:secret) query))
+             ;; An entry that names no host matches any, and is not meant for this one.
+             (entry (cl-find-if (lambda (entry) (stringp (plist-get entry :host))) entries))
+             (secret (plist-get entry :secret)))
+        (if (functionp secret) (funcall secret) secret)))))
+
+(defun dap-cudap--read-answer (prompt)
+  "Read the answer to PROMPT in the minibuffer.  Return nil to decline."
+  (let* ((enable-recursive-minibuffers t)
+         (text (string-trim (gethash "message" prompt)))
+         (label (concat text (if (string-match-p "[:?.]\\'" text) " " ": "))))
+    (cond ((equal (gethash "kind" prompt) "hostKey")
+           (and (yes-or-no-p label) "yes"))
+          ((gethash "secret" prompt)
+           (unwind-protect (read-passwd label)
+             ;; `view-lossage' would show the keys.
+             (clear-this-command-keys)))
+          (t (read-string label nil t)))))
+
+(defun dap-cudap--answer (session prompt)
+  "Answer PROMPT of SESSION.  Quitting or an error declines it."
+  (let (answer)
+    (unwind-protect
+        (condition-case nil
+            (let ((inhibit-quit nil))
+              (setq answer (or (dap-cudap--stored-secret prompt)
+                               (dap-cudap--read-answer prompt))))
+          (quit nil))
+      (when (dap--session-running session)
+        (let ((dap-print-io nil))
+          ;; The outcome comes as the next prompt, or in the response to the launch.
+          (dap--send-message
+           (dap--make-request "cudap/answer" `(:id ,(gethash "id" prompt)
+                                                   ,@(and answer (list :answer answer))))
+           #'ignore session))))))
+
+(cl-defmethod dap-handle-event ((_event (eql 'cudap/prompt)) session prompt)
+  "Have PROMPT of SESSION answered once the process filter has returned."
+  (run-at-time 0 nil #'dap-cudap--answer session prompt))
+
+;;;; Sessions
+
+(defun dap-cudap--session-p (session)
+  "Return non-nil if SESSION is one of cudap's."
+  (and session (equal (plist-get (dap--debug-session-launch-args session) :type) "cudap")))
+
+(defun dap-cudap--filter-with-notices (filter &rest arguments)
+  "Call dap-mode's process FILTER on ARGUMENTS, letting console output through."
+  (let ((dap-output-buffer-filter (and dap-output-buffer-filter
+                                       (cons "console" dap-output-buffer-filter))))
+    (apply filter arguments)))
+
+(defun dap-cudap--show-notices (session)
+  "If SESSION is one of cudap's, show its notices in its output buffer."
+  (when (dap-cudap--session-p session)
+    (add-function :around (process-filter (dap--debug-session-proc session))
+                  #'dap-cudap--filter-with-notices)))
+
+(defun dap-cudap--eval (original expression)
+  "Evaluate EXPRESSION so that it may call functions, or pass it to ORIGINAL.
+`dap-eval' says that it is a hover, in which cudap calls none."
+  (if-let* ((session (dap--cur-session))
+            ((dap-cudap--session-p session))
+            (frame (dap--debug-session-active-frame session)))
+      (let ((show (lambda (text) (dap-overlays--display-interactive-eval-result text (point)))))
+        (dap--send-message
+         (dap--make-request
+          "evaluate" (list :expression expression :frameId (gethash "id" frame) :context "repl"))
+         (dap--resp-handler
+          (lambda (response) (funcall show (map-nested-elt response '("body" "result"))))
+          show)
+         session))
+    (funcall original expression)))
+
+;;;; Registration
+
+(dap-register-debug-provider "cudap" #'dap-cudap--populate)
+(dap-register-debug-template "cudap: launch on a board"
+                             (list :type "cudap" :request "launch" :board :ask :program :ask))
+(add-hook 'dap-session-created-hook #'dap-cudap--show-notices)
+(advice-add 'dap-eval :around #'dap-cudap--eval)
+
+(provide 'dap-cudap)
+;;; dap-cudap.el ends here

@@ -1,0 +1,70 @@
+--- Puts cudap's questions (a host key, a password) to the user.
+local M = {}
+
+---@class cudap.Prompt The body of a `cudap/prompt` event.
+---@field id integer
+---@field kind "hostKey"|"password"|"passphrase"|"question"|string
+---@field message string
+---@field secret? boolean
+
+--- Reads a line. vim.ui.input cannot hide one, and inputsecret() keeps it out of the history.
+---@param label string
+---@param secret boolean?
+---@return string? line nil after Esc or CTRL-C
+local function read_line(label, secret)
+  -- Keys that were typed ahead were not meant for this question.
+  vim.fn.inputsave()
+  vim.cmd.redraw()
+  local read = secret and vim.fn.inputsecret or vim.fn.input
+  local ok, line = pcall(read, { prompt = label, cancelreturn = vim.NIL })
+  vim.fn.inputrestore()
+  -- A label that wrapped would otherwise end in a hit-enter prompt, which holds up the launch.
+  vim.cmd.redraw()
+  if not ok or line == vim.NIL then
+    return nil
+  end
+  if vim.fn.histget("input") == line then
+    vim.fn.histdel("input", -1)
+  end
+  return line
+end
+
+---@param prompt cudap.Prompt
+---@return string? answer nil to decline
+local function ask(prompt)
+  local message = vim.trim(prompt.message)
+  if prompt.kind == "hostKey" then
+    local reply = vim.trim(read_line(message .. " (yes/no) ") or ""):lower()
+    return (reply == "yes" or reply == "y") and "yes" or nil
+  end
+  return read_line(message .. (message:find("[:?.]$") and " " or ": "), prompt.secret)
+end
+
+--- nvim-dap logs each request and shows it to listeners. So it is given one with no answer, and
+--- the answer is added to the bytes on their way to cudap.
+---@param session dap.Session
+---@param id integer
+---@param answer string?
+local function reply(session, id, answer)
+  local client = session.client ---@diagnostic disable-line: invisible
+  local write = client.write
+  client.write = function(frame)
+    client.write = write
+    local request = vim.json.decode(frame:match("\r\n\r\n(.*)"))
+    request.arguments.answer = answer
+    write(require("dap.rpc").msg_with_content_length(vim.json.encode(request)))
+  end
+  -- The outcome comes as the next prompt, or in the response to the launch.
+  session:request("cudap/answer", { id = id }, function() end)
+end
+
+---@param session dap.Session
+---@param prompt cudap.Prompt
+function M.on_prompt(session, prompt)
+  local answer = ask(prompt)
+  if not session.closed then
+    reply(session, prompt.id, answer)
+  end
+end
+
+return M
