@@ -1,0 +1,42 @@
+import { access, chmod, constants, stat } from "node:fs/promises";
+import { isAbsolute, join } from "node:path";
+
+import { expandPath, type Places } from "./paths";
+
+/** The cudap to run: the one that `cudap.path` names, or else the bundled one. */
+export async function findBinary(chosen: string, bundled: string, places: Places): Promise<string> {
+  if (chosen === "") return prepareBundled(bundled);
+  const fix = "Correct the setting cudap.path, or clear it to use the bundled cudap.";
+  if (!chosen.includes("/")) {
+    for (const folder of places.searchPath.filter(isAbsolute)) {
+      const file = join(folder, chosen);
+      if ((await stateOf(file)) === "ready") return file;
+    }
+    throw new Error(`There is no ${chosen} on PATH. ${fix}`);
+  }
+  const file = expandPath("cudap.path", chosen, places);
+  const state = await stateOf(file);
+  if (state !== "ready") throw new Error(`${file} is ${state}. ${fix}`);
+  return file;
+}
+
+async function prepareBundled(file: string): Promise<string> {
+  // Some ways of unpacking a .vsix lose the files' modes.
+  if ((await stateOf(file)) === "not executable") await chmod(file, 0o755).catch(() => undefined);
+  const state = await stateOf(file);
+  if (state === "ready") return file;
+  throw new Error(
+    `The bundled cudap, ${file}, is ${state}. ` +
+      "Install the .vsix for this platform again, or name a cudap in the setting cudap.path.",
+  );
+}
+
+async function stateOf(file: string) {
+  const status = await stat(file).catch(() => undefined);
+  if (status === undefined) return "missing";
+  if (!status.isFile()) return "not a file";
+  return access(file, constants.X_OK).then(
+    () => "ready" as const,
+    () => "not executable" as const,
+  );
+}

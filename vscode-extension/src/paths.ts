@@ -1,0 +1,39 @@
+import { isAbsolute, relative, resolve } from "node:path";
+
+/** What a path in a setting can be relative to. */
+export interface Places {
+  home: string;
+  workspace: string | undefined;
+  searchPath: string[];
+}
+
+export function expandHome(path: string, home: string): string {
+  return path.replace(/^~(?=\/|$)/, () => home);
+}
+
+/** VS Code expands variables in launch.json, but not in settings. */
+export function expandPath(settingName: string, value: string, places: Places): string {
+  const fail = (cause: string): never => {
+    throw new Error(`The setting ${settingName} ${cause}. Give it an absolute path.`);
+  };
+  const workspace = () => places.workspace ?? fail("needs an open folder");
+  const path = expandHome(value, places.home).replace(/\$\{[^}]*\}/g, (variable) => {
+    if (variable === "${workspaceFolder}") return workspace();
+    if (variable === "${userHome}") return places.home;
+    return fail(`cannot use ${variable}`);
+  });
+  return isAbsolute(path) ? path : resolve(workspace(), path);
+}
+
+/** The path from the workspace, or the whole path for a file outside it. */
+export function shortPath(file: string, workspace: string | undefined): string {
+  if (workspace === undefined) return file;
+  const path = relative(workspace, file);
+  return path.startsWith("../") ? file : path;
+}
+
+/** The form for a launch.json, which should hold in another checkout too. */
+export function portablePath(file: string, workspace: string | undefined): string {
+  const path = shortPath(file, workspace);
+  return isAbsolute(path) ? path : "${workspaceFolder}/" + path;
+}

@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+
+import { variable } from "./environment";
+import { firstCall, setBreakpoint, step } from "./steps";
+import type { Workbench } from "./workbench";
+
+/** On a board that takes the user's key: with a launch.json, and then with none. */
+export async function keyScenario(workbench: Workbench): Promise<void> {
+  await debugTheExample(workbench);
+  await editLaunchJson(workbench);
+  await startWithoutLaunchJson(workbench);
+}
+
+async function debugTheExample(workbench: Workbench): Promise<void> {
+  await setBreakpoint(workbench);
+  await step("F5 reaches the breakpoint and shows a variable", async () => {
+    await workbench.press("F5");
+    await workbench.waitForStop("main", firstCall);
+    await workbench.variable(/^job/).click();
+    await workbench.variable(/^count\s*=\s*32/).waitFor();
+    await workbench.variable(/^scale\s*=\s*2\.5/).waitFor();
+  });
+  await step("F10 finishes the lost step", async () => {
+    await workbench.press("F10");
+    await workbench.waitForStop("main", firstCall + 1);
+    await workbench.consoleLine("Resumed a stray stop").waitFor();
+    await workbench.variable(/^count\s*=\s*32/).waitFor();
+  });
+  const screenshot = process.env.CUDAP_SCREENSHOT;
+  if (screenshot) await workbench.saveScreenshot(screenshot);
+  await step("Shift+F5 stops cleanly", async () => {
+    await workbench.stopDebugging();
+    assert.deepEqual(await workbench.notification(/./).allInnerTexts(), []);
+    assert.equal(await workbench.dialog.count(), 0);
+  });
+}
+
+async function editLaunchJson(workbench: Workbench): Promise<void> {
+  await step("launch.json explains and completes attributes", async () => {
+    const lines = (await readFile(launchJson(), "utf8")).split("\n");
+    await workbench.openFile(
+      "launch.json",
+      lines.findIndex((line) => line.includes('"board":')) + 1,
+    );
+    await workbench.press("Home");
+    await workbench.press("ArrowRight");
+    await workbench.repeatUntil(workbench.hover("[user@]host[:port]"), async () => {
+      await workbench.press("Control+K");
+      await workbench.press("Control+I");
+    });
+    await workbench.press("Escape");
+    await workbench.press("Control+Shift+Enter");
+    await workbench.page.keyboard.type('"stopAt');
+    await workbench.repeatUntil(workbench.suggestion("stopAtEntry"), () =>
+      workbench.press("Control+Space"),
+    );
+    await workbench.runCommand("View: Revert and Close Editor");
+  });
+}
+
+async function startWithoutLaunchJson(workbench: Workbench): Promise<void> {
+  await step("with no launch.json, Escape cancels F5 quietly", async () => {
+    await rm(launchJson());
+    await workbench.page.getByText("create a launch.json file").waitFor();
+    await workbench.press("F5");
+    await workbench.choice("This machine").waitFor();
+    await workbench.inputField.fill("me@elsewhere");
+    await workbench.focusedChoice("Connect to me@elsewhere").waitFor();
+    await workbench.press("Escape");
+    await workbench.quickInput.waitFor({ state: "hidden" });
+  });
+  await step("F5 offers the board and the program, and runs it", async () => {
+    await workbench.repeatUntil(workbench.choice("This machine"), () => workbench.press("F5"));
+    assert.equal(await workbench.dialog.count(), 0);
+    await workbench.choice(/^\s*board/).click();
+    await workbench.choice(/build\/saxpy\s*(x86-64|aarch64)/).click();
+    await workbench.consoleLine("CUDA says:").waitFor();
+    await workbench.waitForEnd();
+  });
+  await step("a new launch.json starts from the last choice", async () => {
+    await workbench.page.getByText("create a launch.json file").click();
+    await workbench.focusedChoice(/^\s*board.*last used/).waitFor();
+    await workbench.press("Enter");
+    await workbench.focusedChoice(/build\/saxpy.*last used/).waitFor();
+    await workbench.press("Enter");
+    await workbench.editorLine("cudap").waitFor();
+    const text = (await readFile(launchJson(), "utf8")).replace(/^\s*\/\/.*/gm, "");
+    assert.deepEqual((JSON.parse(text) as { configurations: unknown }).configurations, [
+      {
+        type: "cudap",
+        request: "launch",
+        name: "saxpy on board",
+        board: "board",
+        program: "${workspaceFolder}/build/saxpy",
+      },
+    ]);
+  });
+}
+
+function launchJson(): string {
+  return join(variable("CUDAP_TEST_WORKSPACE"), ".vscode/launch.json");
+}

@@ -1,0 +1,112 @@
+import type { Locator, Page } from "playwright-core";
+
+type Text = string | RegExp;
+
+/** What a user does and sees in VS Code's window. All knowledge of its markup is here. */
+export class Workbench {
+  readonly quickInput: Locator;
+  readonly inputField: Locator;
+  readonly passwordField: Locator;
+  readonly dialog: Locator;
+
+  constructor(readonly page: Page) {
+    this.quickInput = page.locator(".quick-input-widget");
+    this.inputField = this.quickInput.locator(".quick-input-box input");
+    this.passwordField = this.quickInput.locator("input[type=password]");
+    this.dialog = page.locator(".monaco-dialog-box");
+  }
+
+  press(key: string): Promise<void> {
+    return this.page.keyboard.press(key);
+  }
+
+  choice(text: Text): Locator {
+    return this.quickInput.locator(".monaco-list-row", { hasText: text }).first();
+  }
+
+  /** The choice that Enter would take. */
+  focusedChoice(text: Text): Locator {
+    return this.quickInput.locator(".monaco-list-row.focused", { hasText: text });
+  }
+
+  variable(text: Text): Locator {
+    return this.page.locator(".debug-variables .monaco-list-row", { hasText: text });
+  }
+
+  consoleLine(text: Text): Locator {
+    return this.page.locator(".repl .monaco-list-row", { hasText: text }).first();
+  }
+
+  notification(text: Text): Locator {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  editorLine(text: Text): Locator {
+    return this.page.locator(".editor-instance .view-line", { hasText: text }).first();
+  }
+
+  hover(text: Text): Locator {
+    return this.page.locator(".monaco-hover", { hasText: text }).first();
+  }
+
+  suggestion(text: Text): Locator {
+    return this.page.locator(".suggest-widget .monaco-list-row", { hasText: text }).first();
+  }
+
+  async runCommand(title: string): Promise<void> {
+    await this.press("F1");
+    await this.inputField.fill(`>${title}`);
+    await this.choice(title).click();
+  }
+
+  async openFile(name: string, line = 1): Promise<void> {
+    await this.press("Control+P");
+    await this.inputField.fill(`${name}:${String(line)}`);
+    await this.choice(name).click();
+    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+    await this.page.locator(".statusbar", { hasText: `Ln ${String(line)},` }).waitFor();
+  }
+
+  async waitForLanguage(name: string): Promise<void> {
+    await this.page.locator(".statusbar", { hasText: name }).waitFor();
+  }
+
+  async setBreakpoint(): Promise<void> {
+    await this.press("F9");
+    await this.page.locator(".editor-instance .codicon-debug-breakpoint").waitFor();
+  }
+
+  async waitForStop(frame: string, line: number): Promise<void> {
+    const place = this.page.locator(".line-number", { hasText: new RegExp(`^${String(line)}\\b`) });
+    await this.page
+      .locator(".debug-call-stack .stack-frame", { hasText: frame, has: place })
+      .waitFor();
+  }
+
+  async stopDebugging(): Promise<void> {
+    await this.press("Shift+F5");
+    await this.waitForEnd();
+  }
+
+  async waitForEnd(): Promise<void> {
+    await this.page.locator(".statusbar:not(.debugging)").waitFor();
+  }
+
+  async saveScreenshot(path: string): Promise<void> {
+    await this.page.mouse.move(0, 0);
+    await this.page.screenshot({ path, animations: "disabled" });
+  }
+
+  /** For what ignores a key until a language server, which gives no sign, has started. */
+  async repeatUntil(wanted: Locator, action: () => Promise<void>): Promise<void> {
+    for (let triesLeft = 40; ; --triesLeft) {
+      await action();
+      try {
+        await wanted.waitFor({ timeout: 2000 });
+        return;
+      } catch (error) {
+        if (triesLeft === 0) throw error;
+      }
+    }
+  }
+}

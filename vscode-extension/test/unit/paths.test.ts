@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { expandPath, portablePath } from "../../src/paths";
+
+const places = { home: "/home/$&", workspace: "/project", searchPath: [] };
+
+test("a setting's path may start at home or in the workspace", () => {
+  assert.equal(expandPath("s", "~/a", places), "/home/$&/a");
+  assert.equal(expandPath("s", "${userHome}/a", places), "/home/$&/a");
+  assert.equal(expandPath("s", "${workspaceFolder}/a", places), "/project/a");
+  assert.equal(expandPath("s", "~a/b", places), "/project/~a/b");
+});
+
+test("what cannot be expanded is an error that names the setting", () => {
+  const noFolder = { ...places, workspace: undefined };
+  assert.throws(
+    () => expandPath("cudap.path", "${file}", places),
+    /cudap\.path cannot use \$\{file\}/,
+  );
+  assert.throws(
+    () => expandPath("cudap.path", "a/b", noFolder),
+    /cudap\.path needs an open folder/,
+  );
+  assert.equal(expandPath("cudap.path", "/a", noFolder), "/a");
+});
+
+test("launch.json gets a path from the workspace where there is one", () => {
+  assert.equal(portablePath("/project/..a/app", "/project"), "${workspaceFolder}/..a/app");
+  assert.equal(portablePath("/project2/app", "/project"), "/project2/app");
+  assert.equal(portablePath("/project/app", undefined), "/project/app");
+});
