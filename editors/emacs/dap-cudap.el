@@ -114,6 +114,8 @@ A restart passes the result through here again."
 (defun dap-cudap--read-answer (prompt)
   "Read the answer to PROMPT in the minibuffer.  Return nil to decline."
   (let* ((enable-recursive-minibuffers t)
+         ;; A timer would get a pop-up menu, which cuts the fingerprint short.
+         (use-dialog-box nil)
          (text (string-trim (gethash "message" prompt)))
          (label (concat text (if (string-match-p "[:?.]\\'" text) " " ": "))))
     (cond ((equal (gethash "kind" prompt) "hostKey")
