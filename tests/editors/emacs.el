@@ -1,0 +1,259 @@
+;;; emacs.el --- Debug the example in a real Emacs with dap-mode  -*- lexical-binding: t -*-
+
+;;; Commentary:
+
+;; cudap-with-board [FLAGS] -- emacs --batch -l tests/editors/emacs.el
+;;
+;; Answers are typed into the real minibuffer.  The tests build on one another.
+
+;;; Code:
+
+(require 'ert)
+(require 'package)
+
+(defconst cudap-test-home (file-name-as-directory (make-temp-file "cudap-emacs" t)))
+(add-hook 'kill-emacs-hook (lambda () (delete-directory cudap-test-home t)))
+(setq user-emacs-directory cudap-test-home)
+(package-initialize)
+
+(add-to-list 'load-path
+             (expand-file-name "../../editors/emacs" (file-name-directory load-file-name)))
+(require 'dap-cudap)
+
+(defconst cudap-test-wait-seconds 60)
+(defconst cudap-test-line 29)
+(defconst cudap-test-name "saxpy on the board")
+(defconst cudap-test-workspace
+  (or (getenv "CUDAP_TEST_WORKSPACE") (error "Run this under cudap-with-board")))
+(defconst cudap-test-source (expand-file-name "saxpy.cu" cudap-test-workspace))
+(defconst cudap-test-secret (getenv "CUDAP_TEST_SECRET"))
+(defconst cudap-test-login (getenv "CUDAP_TEST_LOGIN"))
+
+(setq dap-cudap-program (expand-file-name (or (getenv "CUDAP") (error "Set CUDAP")))
+      auth-sources nil
+      dap-print-io t
+      message-log-max t
+      inhibit-message t)
+
+;;;; The user
+
+(defvar cudap-test-replies nil
+  "What the user is yet to type: a list of (REGEXP . KEYS), one for each question.")
+
+(defvar cudap-test-failure nil
+  "What went wrong in a hook, where an error would not reach the test.")
+
+(defun cudap-test-type-reply ()
+  "Type the next of `cudap-test-replies' into the minibuffer."
+  (pcase-let ((`(,regexp . ,keys) (pop cudap-test-replies)))
+    (cond ((not (and regexp (string-match-p regexp (minibuffer-prompt))))
+           (setq cudap-test-failure (format "Unexpected question: %s" (minibuffer-prompt))))
+          ((backtrace-frame 0 #'dap--on-event)
+           (setq cudap-test-failure "Asked from inside the process filter")))
+    (setq unread-command-events (string-to-list (if cudap-test-failure "\C-g" keys)))))
+
+(add-hook 'minibuffer-setup-hook #'cudap-test-type-reply)
+
+(defmacro cudap-test-wait (condition)
+  "Serve processes and timers until CONDITION is true."
+  `(let ((deadline (+ (float-time) cudap-test-wait-seconds)))
+     (while (not ,condition)
+       (when (or cudap-test-failure (> (float-time) deadline))
+         (error "%s" (or cudap-test-failure (format "Timed out waiting for %S" ',condition))))
+       ;; In batch mode, only a keyboard macro keeps the minibuffer from reading stdin.
+       (let ((executing-kbd-macro t))
+         (accept-process-output nil 0.02)))))
+
+(defun cudap-test-text (buffer)
+  "Return the text of BUFFER, or nothing if there is no such buffer."
+  (if (get-buffer buffer) (with-current-buffer buffer (buffer-string)) ""))
+
+(defun cudap-test-output ()
+  "Return what the current session's output buffer holds."
+  (cudap-test-text (dap--debug-session-output-buffer (dap--cur-session))))
+
+(defun cudap-test-start (name &rest replies)
+  "Pick NAME in `dap-debug', and then give REPLIES."
+  (when (get-buffer "*Warnings*")
+    (kill-buffer "*Warnings*"))
+  (find-file cudap-test-source)
+  (setq cudap-test-replies (cons (cons "configuration" (concat name "\r")) replies))
+  (let ((executing-kbd-macro t))
+    (call-interactively #'dap-debug)))
+
+(defun cudap-test-wait-for-line (line)
+  "Wait until the session has stopped on LINE, and check that it is shown."
+  (cudap-test-wait (eql line (map-elt (dap--debug-session-active-frame (dap--cur-session)) "line")))
+  (should-not cudap-test-replies)
+  (with-current-buffer (window-buffer)
+    (should (equal buffer-file-name cudap-test-source))
+    (should (= (line-number-at-pos (window-point)) line))))
+
+(defun cudap-test-wait-for-end ()
+  "Wait until cudap is gone."
+  (let ((process (dap--debug-session-proc (dap--cur-session))))
+    (cudap-test-wait (not (process-attributes (process-id process))))
+    (cudap-test-wait (not (dap--session-running (dap--cur-session))))))
+
+(defun cudap-test-stop ()
+  "Stop debugging, and wait until cudap is gone."
+  (dap-disconnect (dap--cur-session))
+  (cudap-test-wait-for-end))
+
+(defun cudap-test-wait-for-failure (text)
+  "Wait until the launch has failed, and check that the warning has TEXT."
+  (cudap-test-wait (get-buffer "*Warnings*"))
+  (should (string-search text (cudap-test-text "*Warnings*")))
+  (should-not cudap-test-replies)
+  (cudap-test-wait-for-end))
+
+(defun cudap-test-eval (expression)
+  "Return what `dap-eval' shows for EXPRESSION."
+  (let* ((shown nil)
+         (watch (lambda (text &rest _) (setq shown text))))
+    (advice-add 'dap-overlays--display-interactive-eval-result :after watch)
+    (dap-eval expression)
+    (cudap-test-wait shown)
+    (advice-remove 'dap-overlays--display-interactive-eval-result watch)
+    shown))
+
+;;;; The board
+
+(defun cudap-test-ssh-setting (name)
+  "Return the first word of the board's SSH setting NAME."
+  (cl-loop for line in (process-lines "ssh" "-G" "-F" (getenv "CUDAP_TEST_SSH_CONFIG") "board")
+           for (key value) = (split-string line)
+           when (equal key name) return value))
+
+(defun cudap-test-host-known-p ()
+  "Return non-nil if the board's key is trusted."
+  (> (or (file-attribute-size (file-attributes (cudap-test-ssh-setting "userknownhostsfile"))) 0)
+     0))
+
+(defun cudap-test-login-entry (secret)
+  "Return an auth-source entry, as a plist, that has SECRET for the login."
+  (if (equal cudap-test-login "password")
+      (list 'machine "127.0.0.1" 'login "board" 'port (cudap-test-ssh-setting "port")
+            'password secret)
+    (list 'machine (cudap-test-ssh-setting "identityfile") 'password secret)))
+
+(defun cudap-test-store (file text)
+  "Make FILE, with TEXT in it, the only source of auth-source."
+  (setq auth-sources (list (expand-file-name file cudap-test-home)))
+  (write-region text nil (car auth-sources)))
+
+;;;; The tests
+
+(defmacro cudap-test (name &rest body)
+  "Run BODY as the test NAME, and exit if it fails."
+  (declare (indent 1))
+  `(condition-case failure
+       (progn ,@body (princ (format "ok: %s\n" ,name)))
+     (t (princ (format "FAILED: %s\n%S\n%s\n%s\n" ,name failure
+                       (cudap-test-text "*Warnings*")
+                       (string-limit (cudap-test-text "*Messages*") 3000 t)))
+        (kill-emacs 1))))
+
+(dap-mode 1)
+(lsp-workspace-folders-add cudap-test-workspace)
+(find-file cudap-test-source)
+(forward-line (1- cudap-test-line))
+(dap-breakpoint-add)
+(goto-char (point-min))
+
+(cudap-test "a configuration is put as cudap needs it, and the same on a restart"
+  (let ((once (dap-cudap--populate '(:type "cudap" :request "attach" :cwd "/board"
+                                           :sourceMap (:${workspaceFolder}/a "b")))))
+    (should (equal (plist-get once :programCwd) "/board"))
+    (should-not (plist-member once :cwd))
+    (should (equal (plist-get once :sourceMap) `((,(concat cudap-test-workspace "/a") . "b"))))
+    (should (equal (dap-cudap--populate once) once)))
+  (let ((dap-cudap-program "/nowhere/cudap"))
+    (should-error (dap-cudap--populate '(:type "cudap")) :type 'user-error)))
+
+(cudap-test "a failed launch shows its cause and fix, and paths start in the workspace"
+  (find-file (expand-file-name "build/other.cu" cudap-test-workspace))
+  (dap-debug (list :type "cudap" :request "launch" :name "failure" :program "gone"))
+  (cudap-test-wait-for-failure (expand-file-name "gone" cudap-test-workspace))
+  (should (string-search "Build the program first" (cudap-test-text "*Warnings*"))))
+
+(cudap-test "the template asks for the board and the program"
+  (cudap-test-start "cudap: launch on a board" '("Board" . "\r") '("Program" . "saxpy.cu\r"))
+  (should (equal (plist-get (dap--debug-session-launch-args (dap--cur-session)) :program)
+                 cudap-test-source))
+  (cudap-test-wait-for-failure "saxpy.cu"))
+
+(unless (cudap-test-host-known-p)
+  (cudap-test "C-g declines an unknown host key"
+    (cudap-test-start cudap-test-name '("SHA256:" . "\C-g"))
+    (cudap-test-wait-for-failure "is not known yet")
+    (should-not (cudap-test-host-known-p))))
+
+(defun cudap-test-trust ()
+  "Return the reply that trusts the board's key, in a list, if it will be needed."
+  (unless (cudap-test-host-known-p) '(("SHA256:" . "yes\r"))))
+
+(when cudap-test-secret
+  (cudap-test "C-g declines the secret, and an auth-source entry for any host is not sent"
+    (cudap-test-store "default" "default password another\n")
+    (apply #'cudap-test-start cudap-test-name
+           `(,@(cudap-test-trust) (,(concat "\\`" cudap-test-login) . "\C-g")))
+    (cudap-test-wait-for-failure "failed"))
+
+  (cudap-test "after a wrong secret from auth-source, the minibuffer asks until it is right"
+    (cudap-test-store "stale" (mapconcat (apply-partially #'format "%s")
+                                         (cudap-test-login-entry "stale") " "))
+    (cudap-test-start cudap-test-name
+                      (cons "That was" (concat "not-" cudap-test-secret "\r"))
+                      (cons "That was" (concat cudap-test-secret "\r")))
+    (cudap-test-wait-for-line cudap-test-line)
+    (cudap-test-stop))
+
+  ;; The netrc format cannot hold a secret with both kinds of quote.
+  (cudap-test-store "right.json"
+                    (json-encode (vector (map-into (cudap-test-login-entry cudap-test-secret)
+                                                   'alist)))))
+
+(cudap-test "launch.json runs to the breakpoint with no secret typed, and shows a local"
+  (apply #'cudap-test-start cudap-test-name (cudap-test-trust))
+  (cudap-test-wait-for-line cudap-test-line)
+  (let* ((session (dap--cur-session))
+         (frame (gethash "id" (dap--debug-session-active-frame session)))
+         (scope (car (gethash "scopes" (dap-request session "scopes" :frameId frame))))
+         (locals (dap-request session "variables"
+                              :variablesReference (gethash "variablesReference" scope))))
+    (should (member '("job" "{count = 32, scale = 2.5}")
+                    (mapcar (lambda (local) (list (gethash "name" local) (gethash "value" local)))
+                            (gethash "variables" locals))))))
+
+(cudap-test "the lost step ends on the next line, and says so"
+  (dap-next (dap--cur-session))
+  (cudap-test-wait-for-line (1+ cudap-test-line))
+  (should (get-buffer-window (dap--debug-session-output-buffer (dap--cur-session))))
+  (should (string-search "Resumed a stray stop" (cudap-test-output))))
+
+(cudap-test "dap-eval calls a function"
+  (should (equal (cudap-test-eval "(int) abs(-7)") "7")))
+
+(cudap-test "dap-disconnect ends cudap"
+  (cudap-test-stop))
+
+(cudap-test "a session of another type keeps dap-mode's ways"
+  (dap-register-debug-provider "other" #'dap-cudap--populate)
+  (find-file cudap-test-source)
+  (dap-debug (plist-put (cdar (dap-launch-find-parse-launch-json)) :type "other"))
+  (cudap-test-wait-for-line cudap-test-line)
+  (should-not (equal (cudap-test-eval "(int) abs(-7)") "7"))
+  (dap-next (dap--cur-session))
+  (cudap-test-wait-for-line (1+ cudap-test-line))
+  (should-not (string-search "Resumed" (cudap-test-output)))
+  (cudap-test-stop))
+
+(when cudap-test-secret
+  (cudap-test "the secret is in no buffer or history"
+    (should (string-search "cudap/prompt" (cudap-test-text "*Messages*")))
+    (dolist (text (append (mapcar #'cudap-test-text (buffer-list)) minibuffer-history kill-ring))
+      ;; A log would have it with its quotes escaped.
+      (should-not (string-search (car (split-string cudap-test-secret "[\"\\]")) text)))))
+
+;;; emacs.el ends here

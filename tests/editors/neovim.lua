@@ -1,0 +1,268 @@
+-- Debugs the example in a real Neovim with the real nvim-dap, on the test board:
+--   cudap-with-board [FLAGS] -- nvim --clean --headless -l tests/editors/neovim.lua
+-- The editor is a second Neovim, so that answers are typed into its command line.
+
+if (vim.env.NVIM_DAP_DIR or "") == "" then
+  io.stdout:write("SKIPPED: Neovim, because NVIM_DAP_DIR names no checkout of nvim-dap\n")
+  return
+end
+
+local WAIT_MS = 60000
+local BREAKPOINT_LINE = 29
+
+local function absolute(path)
+  return vim.fs.normalize(vim.fn.fnamemodify(path, ":p"))
+end
+
+local plugin = vim.fn.fnamemodify(absolute(arg[0]), ":h:h:h") .. "/editors/neovim"
+local cudap = absolute(assert(vim.env.CUDAP, "CUDAP must name the binary"))
+local workspace = assert(vim.env.CUDAP_TEST_WORKSPACE, "Run this under cudap-with-board")
+local secret = vim.env.CUDAP_TEST_SECRET
+local state = vim.fn.tempname()
+
+-- The editor
+
+local editor = vim.fn.jobstart({ vim.v.progpath, "--clean", "--headless", "--embed", "-n" }, {
+  rpc = true,
+  cwd = workspace,
+  env = { XDG_STATE_HOME = state, XDG_CACHE_HOME = state },
+})
+
+local function lua(code, ...)
+  local result = vim.rpcrequest(editor, "nvim_exec_lua", code, { ... })
+  return result ~= vim.NIL and result or nil
+end
+
+local function press(keys)
+  vim.rpcrequest(editor, "nvim_input", keys)
+end
+
+local function enter(text)
+  press(text:gsub("<", "<lt>") .. "<CR>")
+end
+
+local function messages()
+  return lua([[return vim.fn.execute("messages")]])
+end
+
+local function has(text, part)
+  return text:find(part, 1, true) ~= nil
+end
+
+local function expect(text, part)
+  assert(has(text, part), ("Expected %q in:\n%s"):format(part, text))
+end
+
+local function wait_for(what, condition)
+  assert(vim.wait(WAIT_MS, condition, 20), "Timed out waiting for " .. what)
+end
+
+local function wait_for_message(part)
+  wait_for(part, function()
+    return has(messages(), part)
+  end)
+end
+
+local function adapter_count()
+  return #lua("return vim.api.nvim_get_proc_children(vim.fn.getpid())")
+end
+
+local function wait_for_end()
+  wait_for("cudap to exit", function()
+    return lua([[return require("dap").session() == nil]]) and adapter_count() == 0
+  end)
+  if has(messages(), "exited with") then
+    local stderr = vim.fn.readfile(state .. "/nvim/dap-cudap-stderr.log")
+    error("cudap failed as it exited:\n" .. table.concat(stderr, "\n"))
+  end
+end
+
+local prompts_seen = 0
+
+--- Waits until the command line asks cudap's next question, and returns that.
+local function next_prompt(kind)
+  prompts_seen = prompts_seen + 1
+  wait_for("a prompt of kind " .. kind, function()
+    return lua([[return #Prompts >= ... and vim.fn.mode() == "c"]], prompts_seen) == true
+  end)
+  local prompt = lua("return Prompts[...]", prompts_seen)
+  assert(prompt.kind == kind, ("Expected %s, got %s"):format(kind, vim.inspect(prompt)))
+  local hidden = lua("return vim.fn.getcmdtype()") ~= "@"
+  assert(hidden == (kind ~= "hostKey"), "Exactly the secrets must be hidden as they are typed")
+  if vim.fn.exists("*getcmdprompt") == 1 then
+    expect(lua("return vim.fn.getcmdprompt()"), vim.trim(prompt.message))
+  end
+  return prompt
+end
+
+local function start()
+  lua([[vim.cmd("messages clear"); require("dap").continue()]])
+end
+
+local function wait_for_line(line)
+  wait_for("a stop on line " .. line, function()
+    return lua([[
+      local frame = (require("dap").session() or {}).current_frame
+      return frame and frame.scopes and frame.scopes[1].variables and vim.fn.line(".")
+    ]]) == line
+  end)
+  assert(lua([[return vim.fn.expand("%:p")]]) == workspace .. "/saxpy.cu")
+end
+
+local function health_in(folder)
+  return lua([[
+    local back = vim.fn.chdir(...)
+    vim.cmd("checkhealth cudap")
+    local function report()
+      return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\n")
+    end
+    vim.wait(60000, function() return vim.bo.filetype == "checkhealth" end)
+    local text = report()
+    vim.cmd("bwipeout")
+    vim.fn.chdir(back)
+    return text
+  ]], folder)
+end
+
+local function host_is_known()
+  local settings = vim.fn.system({ "ssh", "-G", "-F", vim.env.CUDAP_TEST_SSH_CONFIG, "board" })
+  return vim.fn.getfsize(settings:match("\nuserknownhostsfile (%S+)")) > 0
+end
+
+-- The tests, which build on one another
+
+local function test(name, body)
+  local ok, failure = xpcall(body, debug.traceback)
+  io.stdout:write(ok and "ok: " or "FAILED: ", name, "\n")
+  if not ok then
+    io.stdout:write(failure, "\nThe editor's messages:", select(2, pcall(messages)), "\n")
+    vim.fn.jobstop(editor)
+    os.exit(1)
+  end
+end
+
+lua("for _, folder in ipairs({ ... }) do vim.opt.runtimepath:prepend(folder) end",
+  absolute(vim.env.NVIM_DAP_DIR), plugin)
+
+test(":checkhealth names what is missing, and the fix", function()
+  expect(health_in(workspace), "setup() has not run")
+
+  lua([[require("cudap").setup({ path = "/nowhere/cudap" })]])
+  local project = vim.fn.tempname()
+  vim.fn.mkdir(project .. "/.vscode", "p")
+  local report = health_in(project)
+  expect(report, "`/nowhere/cudap` is not an executable")
+  expect(report, "cudap init")
+
+  vim.fn.writefile({ '{ "configurations": [], }' }, project .. "/.vscode/launch.json")
+  expect(health_in(project), "Remove any comma")
+end)
+
+test(":checkhealth passes after setup()", function()
+  lua([[require("cudap").setup({ path = ... })]], cudap)
+  local report = health_in(workspace)
+  expect(report, vim.trim(vim.fn.system({ cudap, "--version" })))
+  expect(report, 'launch.json has "saxpy on the board"')
+  assert(not has(report, "ERROR") and not has(report, "WARNING"), report)
+end)
+
+lua([[
+  local dap = require("dap")
+  dap.set_log_level("TRACE")
+  Prompts = {}
+  dap.listeners.before["event_cudap/prompt"].test = function(_, prompt)
+    table.insert(Prompts, prompt)
+  end
+  vim.cmd.edit("saxpy.cu")
+  vim.fn.cursor(..., 1)
+  dap.toggle_breakpoint()
+  vim.fn.cursor(1, 1)
+]], BREAKPOINT_LINE)
+
+test("a failed launch shows its cause and fix", function()
+  lua([[require("dap").run({ type = "cudap", request = "launch", name = "x", program = "gone" })]])
+  wait_for_message("Build the program first")
+  expect(messages(), workspace .. "/gone")
+  wait_for_end()
+end)
+
+local must_trust = not host_is_known()
+
+if must_trust then
+  test("Esc declines an unknown host key", function()
+    start()
+    expect(next_prompt("hostKey").message, "SHA256:")
+    press("yes<Esc>")
+    wait_for_message("Error on launch")
+    wait_for_end()
+    assert(not host_is_known())
+  end)
+
+  test("yes trusts it", function()
+    start()
+    next_prompt("hostKey")
+    enter("yes")
+    wait_for("the key to be saved", host_is_known)
+  end)
+else
+  start()
+end
+
+if secret then
+  local kind = vim.env.CUDAP_TEST_LOGIN
+
+  test("CTRL-C declines the " .. kind, function()
+    next_prompt(kind)
+    press("<C-c>")
+    wait_for_message("Error on launch")
+    wait_for_end()
+  end)
+
+  test("a wrong " .. kind .. " is asked for again", function()
+    start()
+    assert(not next_prompt(kind).retry)
+    enter("not-" .. secret)
+    assert(next_prompt(kind).retry)
+    enter(secret)
+  end)
+end
+
+test("launch.json runs to the breakpoint, and shows a local", function()
+  wait_for_line(BREAKPOINT_LINE)
+  assert(adapter_count() == 1)
+  local scopes = lua([[
+    local widgets = require("dap.ui.widgets")
+    local view = widgets.sidebar(widgets.scopes)
+    view.open()
+    local text = table.concat(vim.api.nvim_buf_get_lines(view.buf, 0, -1, true), "\n")
+    view.close()
+    return text
+  ]])
+  assert(scopes:find("job[^\n]*{count = 32, scale = 2%.5}"), scopes)
+end)
+
+test("the lost step ends on the next line, and says so", function()
+  lua([[require("dap").step_over()]])
+  wait_for_line(BREAKPOINT_LINE + 1)
+  expect(messages(), "Resumed a stray stop")
+  assert(not has(messages(), "didn't respond"), messages())
+end)
+
+test("terminate ends cudap", function()
+  lua([[require("dap").terminate()]])
+  wait_for_end()
+end)
+
+if secret then
+  test("the secret is in no log, history or message", function()
+    local log = lua([[return require("dap.log").create_logger("dap.log"):get_path()]])
+    local logged = table.concat(vim.fn.readfile(log), "\n")
+    expect(logged, "cudap/answer")
+    local kept = logged .. messages() .. lua([[return vim.fn.execute("history all")]])
+    -- A log would have it with its quotes escaped.
+    assert(not has(kept, secret:match("^[^'\"\\]+")))
+  end)
+end
+
+vim.fn.jobstop(editor)
+vim.fn.jobwait({ editor }, WAIT_MS)
