@@ -7,9 +7,11 @@ import { promisify } from "node:util";
 import { onPath, variable } from "./environment";
 
 const settings = {
+  "breadcrumbs.enabled": false,
   "chat.disableAIFeatures": true,
-  "debug.toolBarLocation": "docked",
+  "debug.toolBarLocation": "commandCenter",
   "editor.minimap.enabled": false,
+  "editor.scrollBeyondLastLine": false,
   "editor.stickyScroll.enabled": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,

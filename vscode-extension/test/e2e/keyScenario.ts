@@ -23,10 +23,12 @@ async function debugTheExample(workbench: Workbench): Promise<void> {
     await workbench.variable(/^scale\s*=\s*2\.5/).waitFor();
   });
   await step("F10 finishes the lost step", async () => {
+    // Whatever the console says next comes from the step.
+    await workbench.clearConsole();
     await workbench.press("F10");
     await workbench.waitForStop("main", firstCall + 1);
     await workbench.consoleLine("Resumed a stray stop").waitFor();
-    await workbench.variable(/^count\s*=\s*32/).waitFor();
+    await workbench.variable(/^status\s*=\s*cudaError/).waitFor();
   });
   const screenshot = process.env.CUDAP_SCREENSHOT;
   if (screenshot) await workbench.saveScreenshot(screenshot);

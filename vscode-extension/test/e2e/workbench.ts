@@ -1,6 +1,7 @@
 import type { Locator, Page } from "playwright-core";
 
 type Text = string | RegExp;
+type Point = [x: number, y: number];
 
 /** What a user does and sees in VS Code's window. All knowledge of its markup is here. */
 export class Workbench {
@@ -90,10 +91,25 @@ export class Workbench {
 
   async waitForEnd(): Promise<void> {
     await this.page.locator(".statusbar:not(.debugging)").waitFor();
+    // The view empties a moment later. Until then, an old frame would pass for a new stop.
+    await this.page.locator(".debug-call-stack .stack-frame").first().waitFor({ state: "hidden" });
+  }
+
+  async clearConsole(): Promise<void> {
+    await this.page.getByRole("button", { name: "Clear Console" }).click();
+    await this.consoleLine(/./).waitFor({ state: "hidden" });
   }
 
   async saveScreenshot(path: string): Promise<void> {
+    const editor = await this.page.locator(".editor-instance").boundingBox();
+    if (!editor) throw new Error("No editor is open.");
+    const { x, y, height } = editor;
+    // Make room for the kernel, in a whole number of 19-pixel lines, and for long values.
+    await this.drag([x + 300, y + height], [x + 300, y + 28 * 19]);
+    await this.drag([x, y + 300], [x + 90, y + 300]);
+    await this.editorLine("struct Job").waitFor();
     await this.page.mouse.move(0, 0);
+    await this.page.locator(".monaco-sash.hover").first().waitFor({ state: "hidden" });
     await this.page.screenshot({ path, animations: "disabled" });
   }
 
@@ -108,5 +124,12 @@ export class Workbench {
         if (triesLeft === 0) throw error;
       }
     }
+  }
+
+  private async drag(from: Point, to: Point): Promise<void> {
+    await this.page.mouse.move(...from);
+    await this.page.mouse.down();
+    await this.page.mouse.move(...to);
+    await this.page.mouse.up();
   }
 }
