@@ -3,6 +3,7 @@ project(cudap VERSION 0.1.0 LANGUAGES CXX)
 
 option(CUDAP_TESTS "Build the tests and the demo" OFF)
 option(CUDAP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(CUDAP_PORTABLE "Link as the packages need: see packaging/build.sh" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -24,21 +25,42 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(libssh2 REQUIRED IMPORTED_TARGET libssh2>=1.10)
 
+include(GNUInstallDirs)
 include(cmake/Rooms.cmake)
+
+set(fmt fmt::fmt)
+if(CUDAP_PORTABLE)
+  set(fmt fmt::fmt-header-only)
+  add_link_options(-static-libstdc++ -static-libgcc)
+  # RPATH and not RUNPATH, so that LD_LIBRARY_PATH cannot bring in an older libssh2.
+  add_link_options(LINKER:--disable-new-dtags)
+  set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/cudap")
+else()
+  # The installed cudap finds its libraries where the build found them.
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 
 cudap_room(mi mi)
 cudap_room(dap dap PUBLIC nlohmann_json::nlohmann_json)
 cudap_room(transport transport
   PUBLIC Boost::headers Threads::Threads
-  PRIVATE Boost::filesystem fmt::fmt OpenSSL::Crypto PkgConfig::libssh2)
+  PRIVATE ${fmt} OpenSSL::Crypto PkgConfig::libssh2)
 # The replacement for libssh2_session_callback_set is not in 1.10.
 target_compile_definitions(transport PRIVATE LIBSSH2_DISABLE_DEPRECATION)
+if(CUDAP_PORTABLE)
+  # conda-forge has no static Boost.Filesystem. Boost 1.84 can do without it; 1.81 cannot.
+  target_compile_definitions(transport PRIVATE BOOST_PROCESS_USE_STD_FS)
+  # Linux has had it since 3.12, but the headers of glibc 2.17 do not.
+  target_compile_definitions(transport PRIVATE TCP_NOTSENT_LOWAT=25)
+else()
+  target_link_libraries(transport PRIVATE Boost::filesystem)
+endif()
 if(Boost_VERSION VERSION_GREATER_EQUAL 1.86)
   find_package(Boost CONFIG REQUIRED COMPONENTS process)
   target_link_libraries(transport PRIVATE Boost::process)
 endif()
 
-cudap_room(common server/common PUBLIC fmt::fmt)
+cudap_room(common server/common PUBLIC ${fmt})
 cudap_room(config server/config PUBLIC common PRIVATE nlohmann_json::nlohmann_json)
 cudap_room(board server/board PUBLIC config transport)
 cudap_room(debugger server/debugger PUBLIC config transport PRIVATE mi)
@@ -48,12 +70,15 @@ cudap_room(requests server/requests PUBLIC session dap)
 file(GLOB board_scripts CONFIGURE_DEPENDS server/board/scripts/*.sh)
 cudap_embed_scripts(board ${board_scripts})
 
-add_executable(cudap server/cli/main.cpp)
+add_executable(cudap server/cli/main.cpp server/cli/init.cpp)
+cudap_door(cudap server/cli PRIVATE)
 target_link_libraries(cudap PRIVATE requests CLI11::CLI11)
 target_compile_definitions(cudap PRIVATE CUDAP_VERSION="${PROJECT_VERSION}")
 
 add_executable(cudap-reference server/cli/reference_main.cpp)
 target_link_libraries(cudap-reference PRIVATE config)
+
+include(cmake/Install.cmake)
 
 if(CUDAP_TESTS)
   enable_testing()

@@ -1,15 +1,18 @@
-# A room is a library whose headers are reached through an include folder of its own, which holds
-# only a link to that room. So an include of a room that is not linked does not compile.
-function(cudap_room name folder)
-  cmake_parse_arguments(ROOM "" "" "PUBLIC;PRIVATE" ${ARGN})
-  set(door "${PROJECT_BINARY_DIR}/rooms/${name}")
+# A folder's headers are reached through an include folder of its own, which holds only a link to it.
+function(cudap_door target folder scope)
+  set(door "${PROJECT_BINARY_DIR}/rooms/${target}")
   get_filename_component(parent "${door}/${folder}" DIRECTORY)
   file(MAKE_DIRECTORY "${parent}")
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${door}/${folder}" SYMBOLIC)
+  target_include_directories(${target} ${scope} "${door}")
+endfunction()
 
+# A room is a library with such a door, so an include of a room that is not linked does not compile.
+function(cudap_room name folder)
+  cmake_parse_arguments(ROOM "" "" "PUBLIC;PRIVATE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
   add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC "${door}")
+  cudap_door(${name} ${folder} PUBLIC)
   target_link_libraries(${name} PUBLIC ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
 endfunction()
 

@@ -95,7 +95,8 @@ Incoming decodeMessage(std::string_view body) {
 }
 
 std::string Encoder::response(const RequestId& request, Json body) {
-  return finish(responseTo(request, true), std::move(body));
+  // Helix takes a body that it does not expect for a failure.
+  return finish(responseTo(request, true), body.empty() ? Json() : std::move(body));
 }
 
 std::string Encoder::failure(const RequestId& request, const Failure& failure) {
@@ -107,13 +108,14 @@ std::string Encoder::failure(const RequestId& request, const Failure& failure) {
 }
 
 std::string Encoder::event(std::string_view name, Json body) {
-  return finish({{"type", "event"}, {"event", name}}, std::move(body));
+  // An empty body is still an object: editors index it without looking.
+  return finish({{"type", "event"}, {"event", name}},
+                body.is_null() ? Json::object() : std::move(body));
 }
 
 std::string Encoder::finish(Json message, Json body) {
   message["seq"] = ++lastSeq_;
-  // An empty body is still an object: editors index it without looking.
-  message["body"] = body.is_null() ? Json::object() : std::move(body);
+  if (!body.is_null()) message["body"] = std::move(body);
   return message.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -24,7 +24,15 @@ void to_json(Json& json, const BreakpointChanged& changed) {
 }
 
 void to_json(Json& json, const Prompt& prompt) {
-  json = {{"id", prompt.id}, {"kind", prompt.kind}, {"message", prompt.message}};
+  json = {{"id", prompt.id},
+          {"kind", prompt.kind},
+          {"message", prompt.message},
+          {"secret", prompt.secret},
+          {"retry", prompt.retry}};
+  setUnlessEmpty(json, "account", prompt.account);
+  setUnlessEmpty(json, "user", prompt.user);
+  setUnlessEmpty(json, "host", prompt.host);
+  if (prompt.port != 0) json["port"] = prompt.port;
 }
 
 }  // namespace cudap::dap

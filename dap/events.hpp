@@ -52,6 +52,12 @@ struct Prompt {
   int id = 0;
   std::string kind;
   std::string message;
+  bool secret = false;
+  bool retry = false;
+  std::string account;
+  std::string user;
+  std::string host;
+  int port = 0;
 };
 
 void to_json(Json& json, const Stopped& stopped);

@@ -1,5 +1,6 @@
 #include "mi/command.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace cudap::mi {
@@ -34,6 +35,21 @@ std::string quoted(std::string_view text) {
   return result + '"';
 }
 
+bool opensBlock(std::string_view line) {
+  const std::string_view word =
+      line.substr(0, line.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_"));
+  const bool alone = line.find_first_not_of(" \t", word.size()) == std::string_view::npos;
+  // gdb takes any prefix that is long enough.
+  const auto is = [&](std::string_view command, std::size_t shortest) {
+    return word.size() >= shortest && command.starts_with(word);
+  };
+  return is("define", 3) || is("document", 3) || is("if", 2) || is("while", 3) ||
+         is("commands", 4) || is("actions", 2) || is("explore", 4) || is("compile", 5) ||
+         is("guile-repl", 6) || word == "gr" ||
+         (alone && (is("python", 2) || is("python-interactive", 7) || word == "pi" ||
+                    is("guile", 2) || is("expression", 4) || is("shell", 3) || line == "!"));
+}
+
 }  // namespace
 
 Command::Command(std::string_view operation, std::string_view words) : operation_(operation) {
@@ -42,6 +58,16 @@ Command::Command(std::string_view operation, std::string_view words) : operation
 
 Command Command::console(std::string_view line) {
   return Command("-interpreter-exec", "console").argument(line);
+}
+
+Command Command::typed(std::string_view line) {
+  requireOneLine(line);
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  if (opensBlock(line)) {
+    throw std::invalid_argument("`" + std::string(line) +
+                                "` wants more lines, which only \"initCommands\" can give.");
+  }
+  return line.starts_with('-') ? Command(line) : console(line);
 }
 
 Command Command::evaluate(std::string_view expression) {

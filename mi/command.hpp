@@ -18,6 +18,9 @@ class Command {
   explicit Command(std::string_view operation, std::string_view words = {});
 
   static Command console(std::string_view line);
+  /// A line as a user would type it to gdb: MI if it starts with a hyphen, and otherwise console.
+  /// Refuses one that opens a block, such as `define`: gdb would take later MI for its body.
+  static Command typed(std::string_view line);
   static Command evaluate(std::string_view expression);
   static Command set(std::string_view setting, std::string_view value);
   static Command loadProgram(std::string_view path);

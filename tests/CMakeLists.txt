@@ -10,7 +10,7 @@ add_subdirectory(programs)
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(support STATIC ${sources})
 target_include_directories(support PUBLIC . SYSTEM PRIVATE "${VALIJSON_INCLUDE_DIR}")
-target_link_libraries(support PUBLIC dap fmt::fmt Threads::Threads)
+target_link_libraries(support PUBLIC dap fmt::fmt Threads::Threads PRIVATE crypt)
 target_compile_definitions(support PUBLIC
   CUDAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   CUDAP_BUILD_DIR="${PROJECT_BINARY_DIR}"
@@ -21,6 +21,8 @@ add_executable(cudap-demo demo/main.cpp)
 target_link_libraries(cudap-demo PRIVATE support)
 add_dependencies(cudap-demo cudap examples)
 add_test(NAME "the demo runs" COMMAND cudap-demo)
+
+add_subdirectory(editors)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp e2e/*.cpp)
 add_executable(cudap-tests main.cpp ${sources})

@@ -21,6 +21,8 @@ class Sha256 {
 std::string hmacSha1(std::string_view key, std::string_view bytes);
 std::string randomBytes(std::size_t count);
 std::string toBase64(std::string_view bytes);
+/// Empty if it is not base64.
+std::string fromBase64(std::string_view text);
 std::string toHex(std::string_view bytes);
 
 }  // namespace cudap::transport

@@ -20,6 +20,8 @@ std::string environmentValue(const std::string& name) {
 
 std::string hostName() { return asio::ip::host_name(); }
 
+bool inputIsTerminal() { return ::isatty(STDIN_FILENO) != 0; }
+
 std::string expandHome(const std::string& path) {
   if (path != "~" && !path.starts_with("~/")) return path;
   return environmentValue("HOME") + path.substr(1);

@@ -15,6 +15,8 @@ std::string environmentValue(const std::string& name);
 
 std::string hostName();
 
+bool inputIsTerminal();
+
 /// Replaces a leading `~` with the home folder.
 std::string expandHome(const std::string& path);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -8,16 +9,39 @@
 namespace cudap::transport {
 
 struct Question {
-  /// "hostKey": the answer "yes" trusts the key.
-  std::string kind;
+  enum class Kind {
+    /// The answer "yes" trusts the key.
+    HostKey,
+    Password,
+    Passphrase,
+    /// Whatever else a keyboard-interactive login asks, such as a one-time code.
+    Other,
+  };
+
+  Kind kind = Kind::Other;
   std::string text;
+  /// Whether to hide what is typed.
+  bool secret = false;
+  /// Whether the last answer to it was refused.
+  bool retry = false;
+  /// A lasting name for what the secret unlocks: user@host:port, or a key's path.
+  std::string account = {};
+  /// For a password.
+  std::string user = {};
+  std::string host = {};
+  int port = 0;
+
+  [[nodiscard]] const char* kindName() const {
+    constexpr std::array names = {"hostKey", "password", "passphrase", "question"};
+    return names.at(static_cast<std::size_t>(kind));
+  }
 };
 
 /// Whoever can ask the user something. Answers must never be logged.
 class Prompter {
  public:
   virtual ~Prompter() = default;
-  /// Nothing if the user declined.
+  /// Nothing if the user declined, or there is no way to ask.
   virtual Task<std::optional<std::string>> ask(Question question) = 0;
 };
 

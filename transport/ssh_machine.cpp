@@ -15,7 +15,7 @@ SshMachine::SshMachine(const Executor& executor, Trace trace)
 
 SshMachine::~SshMachine() { close(); }
 
-Task<> SshMachine::connect(ssh::Destination destination, Prompter* prompter) {
+Task<> SshMachine::connect(ssh::Destination destination, Prompter& prompter) {
   const ssh::Settings settings = co_await ssh::resolve(here_, std::move(destination));
   const ssh::KnownHost known = co_await ssh::KnownHost::lookUp(here_, settings);
 
@@ -25,12 +25,8 @@ Task<> SshMachine::connect(ssh::Destination destination, Prompter* prompter) {
   co_await known.verify(key, prompter);
   trace_(fmt::format("the {} host key is trusted", ssh::keyTypeOf(key)));
 
-  // Longer than an agent may take, so that a slow agent is not blamed on the board.
-  const Alarm deadline(connection_->executor(), std::chrono::seconds(90), [this] {
-    connection_->fail(connection_->lost("the login did not finish within 90 s"));
-  });
   agent_ = std::make_unique<ssh::Agent>(connection_->executor(), settings.agentSocket);
-  const std::string identity = co_await ssh::logIn(*connection_, *agent_, settings);
+  const std::string identity = co_await ssh::logIn(*connection_, *agent_, prompter, settings);
   agent_->close();
   trace_(fmt::format("logged in as {} with {}", settings.user, identity));
   connection_->keepAlive();

@@ -24,8 +24,8 @@ class SshMachine final : public Machine {
   SshMachine(const Executor& executor, Trace trace);
   ~SshMachine() override;
 
-  /// Reaches the host, checks its key and logs in. `prompter` may be null.
-  Task<> connect(ssh::Destination destination, Prompter* prompter);
+  /// Reaches the host, checks its key and logs in.
+  Task<> connect(ssh::Destination destination, Prompter& prompter);
 
   Task<std::shared_ptr<Process>> start(Command command) override;
   void close() override;

@@ -6,6 +6,7 @@
 #include "server/board/files.hpp"
 #include "server/board/launcher.hpp"
 #include "server/board/script.hpp"
+#include "server/common/error.hpp"
 #include "transport/local_machine.hpp"
 #include "transport/shell.hpp"
 #include "transport/ssh_machine.hpp"
@@ -66,7 +67,8 @@ Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter*
   Prepared prepared;
   prepared.program = layout.program;
   const std::string gdbLine =
-      fmt::format("exec {} -nx -q --interpreter=mi2", shellQuote(layout.debugger));
+      fmt::format("exec {} -nx -q {} --interpreter=mi2", shellQuote(layout.debugger),
+                  transport::shellJoin(launch.debuggerArgs));
   prepared.debugger = co_await startGuarded(gdbMachine, gdbGuard, gdbLine);
   if (deploys(launch)) co_await deploy(launch.program, layout.program, layout.programSha256);
 
@@ -116,7 +118,13 @@ Task<> Board::connect(const config::Launch& launch, transport::Prompter* prompte
   const transport::ssh::Destination destination{launch.board->host, launch.board->user,
                                                 launch.board->port, launch.sshConfig,
                                                 launch.identityFile};
-  co_await remote->connect(destination, prompter);
+  credentials_.emplace(launch.passwordCommand, prompter);
+  try {
+    co_await remote->connect(destination, *credentials_);
+  } catch (const transport::Error&) {
+    if (!credentials_->declined()) throw;
+    throw Error(Error::Kind::Cancelled, "The login was cancelled.");
+  }
 }
 
 Task<> Board::deploy(std::string localPath, std::string boardPath, std::string boardSha256) {
@@ -124,12 +132,13 @@ Task<> Board::deploy(std::string localPath, std::string boardPath, std::string b
     const std::string localSha256 = co_await sha256Of(localPath);
     if (localSha256 == boardSha256) co_return;
   }
-  notice_(fmt::format("Uploading the program to {}", boardPath));
+  notice_(fmt::format("Uploading {} to the board.", boardPath.substr(boardPath.rfind('/') + 1)));
   co_await uploadProgram(*machine_, guard_.token(), localPath, boardPath);
 }
 
 Task<> Board::release() {
   if (!machine_) co_return;
+  if (credentials_) credentials_->close();
   co_await guard_.finish();
   co_await terminal_.drain();
   machine_->close();

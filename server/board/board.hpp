@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "server/board/credentials.hpp"
 #include "server/board/guard.hpp"
 #include "server/board/host_side.hpp"
 #include "server/board/library_cache.hpp"
@@ -51,6 +52,7 @@ class Board {
   Executor executor_;
   Log& log_;
   std::function<void(const std::string&)> notice_;
+  std::optional<Credentials> credentials_;
   std::shared_ptr<transport::Machine> machine_;
   Guard guard_;
   Terminal terminal_;

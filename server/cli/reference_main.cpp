@@ -1,6 +1,23 @@
-#include <cstdio>
+#include <iostream>
+#include <string>
+#include <vector>
 
 #include "server/config/reference.hpp"
+#include "server/config/user_file.hpp"
 
-// Prints docs/configuration.md. A build tool, not part of cudap.
-int main() { return std::fputs(cudap::config::referencePage().c_str(), stdout) < 0 ? 1 : 0; }
+// Writes what comes from the attribute table. A build tool, not part of cudap.
+int main(int argc, char** argv) try {
+  using namespace cudap::config;
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  if (words.size() == 2 && words[0] == "page") {
+    writeUserFile(words[1], referencePage());
+  } else if (words.size() == 2 && words[0] == "manifest") {
+    writeUserFile(words[1], manifestWithSchema(readUserFile(words[1])));
+  } else {
+    throw std::invalid_argument("usage: cudap-reference page|manifest FILE");
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

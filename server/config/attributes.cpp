@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "server/config/env_file.hpp"
+
 namespace cudap::config {
 namespace {
 
@@ -10,85 +12,113 @@ constexpr const char* program = "The program";
 constexpr const char* debugger = "The debugger";
 
 constexpr auto table = std::to_array<Attribute>({
-    {"board", board, "string",
+    {"board", board, types::string,
      "`[user@]host[:port]`, or an alias from your SSH configuration. Absent: this machine.",
      [](const Value& value, Launch& launch) { launch.board = value.boardAddress(); }},
-    {"sshConfig", board, "local path", "An SSH configuration file, as with `ssh -F`.",
+    {"sshConfig", board, types::localPath, "An SSH configuration file, as with `ssh -F`.",
      [](const Value& value, Launch& launch) {
        launch.sshConfig = value.localFile("Name an SSH configuration file, or leave it out.");
      }},
-    {"identityFile", board, "local path", "A private key to offer first, as with `ssh -i`.",
+    {"identityFile", board, types::localPath, "A private key to offer first, as with `ssh -i`.",
      [](const Value& value, Launch& launch) {
        launch.identityFile = value.localFile("Name a private key, or leave it out.");
      }},
-    {"boardDir", board, "board path",
+    {"passwordCommand", board, types::string,
+     "A shell line, run on this machine, that prints the board's password or the key's passphrase, "
+     "such as `pass show orin`. It is tried once, before you are asked.",
+     [](const Value& value, Launch& launch) { launch.passwordCommand = value.string(); }},
+    {"boardDir", board, types::boardPath,
      "The project's folder on the board, where the program goes and relative board paths start. "
      "It is made if it is missing, and starts in the home folder if it is relative. Default: a "
      "folder under `~/.cache/cudap`; with no `board`, the "
      "folder of `program`.",
      [](const Value& value, Launch& launch) { launch.boardDir = value.boardPath(); }},
-    {"prompts", board, "boolean",
-     "Set by an editor plug-in that answers `cudap/prompt` events, such as the question about an "
-     "unknown host key. Default: `false`.",
+    {"prompts", board, types::boolean,
+     "Set by an editor plug-in that answers `cudap/prompt` events, which ask for a password or "
+     "about an unknown host key. cudap's own plug-ins set it to `true`.",
      [](const Value& value, Launch& launch) { launch.prompts = value.boolean(); }},
 
-    {"program", program, "local path",
+    {"program", program, types::localPath,
      "The executable, built for the board. It is uploaded when it differs from the board's copy.",
      [](const Value& value, Launch& launch) {
        launch.program = value.localFile(
            "Build the program first or correct the path; for one that is already on the board, "
            "use \"boardProgram\".");
      }},
-    {"boardProgram", program, "board path",
+    {"boardProgram", program, types::boardPath,
      "Alone: debug a program that is already on the board; a bare name that is not in `boardDir` "
      "is looked up on `PATH`. With `program`: where to upload it.",
      [](const Value& value, Launch& launch) { launch.boardProgram = value.boardPath(); }},
-    {"args", program, "array or string",
+    {"args", program, types::words,
      "Its arguments. A string is split at blanks and quotes as a shell would. Nothing is expanded "
      "or redirected.",
      [](const Value& value, Launch& launch) { launch.args = value.arguments(); }},
-    {"env", program, "object",
+    {"envFile", program, types::localPath,
+     "A file of `NAME=value` lines for the program, as in `.env`. `export`, `unset NAME`, quotes "
+     "and "
+     "`#` comments work, and nothing is expanded. `env` wins over it.",
+     [](const Value& value, Launch& launch) {
+       const std::string path =
+           value.localFile("Name a file of NAME=value lines, or leave it out.");
+       if (!path.empty()) launch.env = readEnvFile(path);
+     }},
+    {"env", program, types::environment,
      "Environment variables for the program, not for the debugger. `null` unsets one.",
-     [](const Value& value, Launch& launch) { launch.env = value.environment(); }},
-    {"cwd", program, "board path", "Its working folder. Default: `boardDir`.",
+     [](const Value& value, Launch& launch) {
+       for (const auto& [name, text] : value.environment()) launch.env[name] = text;
+     }},
+    {"cwd", program, types::boardPath, "Its working folder. Default: `boardDir`.",
      [](const Value& value, Launch& launch) { launch.cwd = value.boardPath(); }},
-    {"stopAtEntry", program, "boolean", "Stop at `main`. Default: `false`.",
+    {"programCwd", program, types::boardPath,
+     "The same as `cwd`, and wins over it. For editors that take `cwd` for a local folder.",
+     [](const Value& value, Launch& launch) { launch.cwd = value.boardPath(); }},
+    {"stopAtEntry", program, types::boolean, "Stop at `main`. Default: `false`.",
      [](const Value& value, Launch& launch) { launch.stopAtEntry = value.boolean(); }},
-    {"stopSignal", program, "string",
+    {"stopSignal", program, types::stopSignal,
      "What the program gets when debugging ends for any reason, 2 s before it is killed: `SIGINT` "
      "(default), `SIGTERM`, `SIGHUP`, `SIGQUIT`, `SIGUSR1` or `SIGUSR2`. `SIGKILL` ends it at "
      "once.",
      [](const Value& value, Launch& launch) { launch.stopSignal = value.signalName(); }},
 
-    {"debuggerOn", debugger, "string",
+    {"debuggerOn", debugger, types::side,
      "`board` (default), or `host` to run gdb on this machine and only its server on the board, "
      "which needs less memory there but is much slower over a network; see "
      "[Stops](stops.md#cuda-gdb-on-the-host).",
      [](const Value& value, Launch& launch) {
        launch.debuggerOnHost = value.choice({"board", "host"}) == 1;
      }},
-    {"debuggerPath", debugger, "board path",
+    {"debuggerPath", debugger, types::boardPath,
      "A local path if the debugger is on the host. Default: `cuda-gdb` on `PATH`, in "
      "`$CUDA_HOME/bin`, in `/usr/local/cuda/bin` or in the "
      "newest `/usr/local/cuda-*/bin`; failing that, plain `gdb`, for host code only.",
      [](const Value& value, Launch& launch) { launch.debuggerPath = value.boardPath(); }},
-    {"serverPath", debugger, "board path",
+    {"serverPath", debugger, types::boardPath,
      "Default: the `cuda-gdbserver` or `gdbserver` beside the debugger. If there is none, the "
      "debugger runs the program itself. For a debugger on the host, it is looked for as the "
      "debugger would be.",
      [](const Value& value, Launch& launch) { launch.serverPath = value.boardPath(); }},
-    {"sourceMap", debugger, "object",
+    {"sourceMap", debugger, types::pathMap,
      "`{ \"folder at build time\": \"local folder\" }`, for a program that was built elsewhere.",
      [](const Value& value, Launch& launch) { launch.sourceMap = value.sourceMap(); }},
-    {"autoResume", debugger, "boolean or object",
+    {"autoResume", debugger, types::autoResume,
      "Resume the stops that you did not ask for, and finish the step. Default: `true`. An object "
      "adds your own `rules` and `interruptAfterSeconds`; see [Stops](stops.md#settings).",
      [](const Value& value, Launch& launch) { launch.autoResume = value.autoResume(); }},
-    {"initCommands", debugger, "array or string",
+    {"breakOnLaunch", debugger, types::boolean,
+     "Has cuda-gdb stop at the start of each of the program's kernels. Default: `false`.",
+     [](const Value& value, Launch& launch) { launch.breakOnLaunch = value.boolean(); }},
+    {"onAPIError", debugger, types::apiErrors,
+     "What cuda-gdb does when a CUDA API call fails: `hide`, `ignore` (warn and go on) or `stop`. "
+     "Default: cuda-gdb's own.",
+     [](const Value& value, Launch& launch) {
+       const std::vector<std::string> choices = {"hide", "ignore", "stop"};
+       launch.onApiError = choices[value.choice(choices)];
+     }},
+    {"initCommands", debugger, types::words,
      "GDB commands, run as one script before the program is loaded. An error fails the launch. "
      "`.gdbinit` files are not read.",
      [](const Value& value, Launch& launch) { launch.initCommands = value.lines(); }},
-    {"logFile", debugger, "local path",
+    {"logFile", debugger, types::localPath,
      "Writes DAP, MI and SSH activity there, with times. The values of `env` and the answers to "
      "prompts are left out.",
      [](const Value& value, Launch& launch) { launch.logFile = value.localPath(); }},

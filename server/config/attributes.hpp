@@ -3,6 +3,7 @@
 #include <span>
 
 #include "server/config/launch.hpp"
+#include "server/config/types.hpp"
 #include "server/config/values.hpp"
 
 namespace cudap::config {
@@ -11,14 +12,14 @@ struct Attribute {
   const char* name;
   /// The heading under which the reference page lists it.
   const char* group;
-  const char* type;
+  Type type;
   /// Markdown.
   const char* description;
   void (*read)(const Value& value, Launch& launch);
 };
 
-/// The one table from which parsing, checks and the reference page come. A name in it is a promise:
-/// it keeps working in every later release.
+/// The one table from which parsing, checks, the JSON schema and the reference page come. A name in
+/// it is a promise: it keeps working in every later release.
 std::span<const Attribute> attributes();
 
 }  // namespace cudap::config

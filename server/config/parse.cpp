@@ -10,6 +10,7 @@
 
 #include "server/common/error.hpp"
 #include "server/config/attributes.hpp"
+#include "server/config/nsight.hpp"
 
 namespace cudap::config {
 namespace {
@@ -57,12 +58,21 @@ std::string warningFor(std::string_view name) {
 }  // namespace
 
 Launch parseLaunch(const nlohmann::json& configuration) {
+  if (!configuration.is_object() && !configuration.empty()) {
+    throw Error(Error::Kind::Configuration, "The launch configuration is not an object.");
+  }
   Launch launch;
   for (const Attribute& attribute : attributes()) {
     const auto found = configuration.find(attribute.name);
     if (found == configuration.end() || found->is_null()) continue;
+
     attribute.read(Value(*found, attribute.name), launch);
   }
+  const Value all(configuration, "");
+  for (const Attribute& attribute : nsightAttributes()) {
+    if (all[attribute.name].present()) attribute.read(all[attribute.name], launch);
+  }
+  reconcileWithNsight(all, launch);
   if (launch.program.empty() && launch.boardProgram.empty()) {
     throw Error(Error::Kind::Configuration, "The launch configuration names no program.",
                 "Set \"program\" to an executable on this machine, or \"boardProgram\" to one on "
@@ -78,8 +88,10 @@ std::vector<std::string> unknownAttributeWarnings(const nlohmann::json& configur
   if (!configuration.is_object()) return warnings;
   for (const auto& item : configuration.items()) {
     const std::string& name = item.key();
-    const bool known =
-        std::ranges::find(attributes(), name, &Attribute::name) != attributes().end();
+    const auto isIn = [&](std::span<const Attribute> table) {
+      return std::ranges::find(table, name, &Attribute::name) != table.end();
+    };
+    const bool known = isIn(attributes()) || isIn(nsightAttributes());
     if (!known && !belongsToEditor(name))
       warnings.push_back(warningFor(name.substr(0, longestName)));
     if (warnings.size() == mostWarnings) break;

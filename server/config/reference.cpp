@@ -1,8 +1,12 @@
 #include "server/config/reference.hpp"
 
+#include <regex>
+
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "server/config/attributes.hpp"
+#include "server/config/nsight.hpp"
 
 namespace cudap::config {
 namespace {
@@ -28,6 +32,31 @@ relative one starts in `boardDir`. Both may begin with `~/`. An unknown attribut
 with the nearest name; a wrong value fails the launch with an error that names the attribute.
 )";
 
+constexpr const char* nsightIntroduction = R"(
+## From Nsight
+
+A `cuda-gdb` or `cuda-gdbserver` configuration of Nsight Visual Studio Code Edition works once its
+`type` is `cudap`. The attributes above win over these. With `target`, a `cwd` that is a folder on
+this machine is left out, with a warning.
+
+)";
+
+constexpr const char* tableHead = "| Attribute | Type | Meaning |\n|---|---|---|\n";
+
+std::string rowFor(const Attribute& attribute) {
+  return fmt::format("| `{}` | {} | {} |\n", attribute.name, attribute.type.name,
+                     attribute.description);
+}
+
+nlohmann::ordered_json schemaOf(const Attribute& attribute) {
+  auto schema = nlohmann::ordered_json::parse(attribute.type.schema);
+  // A hover cannot follow a link into the manual.
+  static const std::regex link(R"(\[[^\]]*\]\(([a-z-]+\.md)[^)]*\))");
+  schema["markdownDescription"] =
+      std::regex_replace(attribute.description, link, "the manual's `$1`");
+  return schema;
+}
+
 }  // namespace
 
 std::string referencePage() {
@@ -36,12 +65,28 @@ std::string referencePage() {
   for (const Attribute& attribute : attributes()) {
     if (group != attribute.group) {
       group = attribute.group;
-      page += fmt::format("\n## {}\n\n| Attribute | Type | Meaning |\n|---|---|---|\n", group);
+      page += fmt::format("\n## {}\n\n{}", group, tableHead);
     }
-    page +=
-        fmt::format("| `{}` | {} | {} |\n", attribute.name, attribute.type, attribute.description);
+    page += rowFor(attribute);
   }
+  page.append(nsightIntroduction).append(tableHead);
+  for (const Attribute& attribute : nsightAttributes()) page += rowFor(attribute);
   return page;
+}
+
+std::string manifestWithSchema(const std::string& manifest) {
+  nlohmann::ordered_json properties;
+  for (const Attribute& attribute : attributes()) properties[attribute.name] = schemaOf(attribute);
+  for (const Attribute& attribute : nsightAttributes()) {
+    auto& schema = properties[attribute.name] = schemaOf(attribute);
+    schema["markdownDescription"] =
+        "From Nsight. " + schema["markdownDescription"].get<std::string>();
+    schema["doNotSuggest"] = true;
+  }
+  auto package = nlohmann::ordered_json::parse(manifest);
+  package["contributes"]["debuggers"][0]["configurationAttributes"] = {
+      {"launch", {{"properties", properties}}}};
+  return package.dump(2) + "\n";
 }
 
 }  // namespace cudap::config

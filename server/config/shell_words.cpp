@@ -1,5 +1,8 @@
 #include "server/config/shell_words.hpp"
 
+#include <algorithm>
+#include <cctype>
+
 #include "server/common/text.hpp"
 
 namespace cudap::config {
@@ -31,6 +34,12 @@ std::optional<std::vector<std::string>> splitShellWords(std::string_view line) {
     }
   }
   return quote == 0 ? std::optional(words) : std::nullopt;
+}
+
+bool isShellName(std::string_view name) {
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+         std::ranges::all_of(name, allowed);
 }
 
 }  // namespace cudap::config

@@ -11,4 +11,7 @@ namespace cudap::config {
 /// nothing if a quote is left open.
 std::optional<std::vector<std::string>> splitShellWords(std::string_view line);
 
+/// Whether a shell can have a variable of that name.
+bool isShellName(std::string_view name);
+
 }  // namespace cudap::config

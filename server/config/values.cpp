@@ -19,12 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isShellName(const std::string& name) {
-  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
-         std::ranges::all_of(name, allowed);
-}
-
 bool isHostOrUser(std::string_view name) {
   return !name.empty() && !name.starts_with('-') && std::ranges::none_of(name, [](unsigned char c) {
     return c <= ' ' || contains("'\"`$\\;&<>|(){}[]/", std::string(1, static_cast<char>(c)));
@@ -57,6 +51,31 @@ std::optional<BoardAddress> parseAddress(std::string_view text) {
 
 }  // namespace
 
+bool Value::present() const { return !json_.empty() && json_ != ""; }
+
+Value Value::operator[](const std::string& key) const {
+  static const nlohmann::json absent;
+  requireObject();
+  const auto found = json_.find(key);
+  return {found == json_.end() ? absent : *found, name_.empty() ? key : name_ + "." + key};
+}
+
+std::vector<std::string> Value::keys() const {
+  requireObject();
+  std::vector<std::string> result;
+  for (const auto& item : json_.items()) result.push_back(item.key());
+  return result;
+}
+
+std::vector<Value> Value::elements() const {
+  if (!json_.is_array() && !json_.empty()) refuseType("an array");
+  std::vector<Value> result;
+  for (const nlohmann::json& element : json_) {
+    result.emplace_back(element, fmt::format("{}[{}]", name_, result.size()));
+  }
+  return result;
+}
+
 bool Value::boolean() const {
   // An editor's input variables can only give strings.
   if (json_ == "true" || json_ == "false") return json_ == "true";
@@ -78,20 +97,23 @@ std::string Value::word() const {
 std::vector<std::string> Value::words() const {
   if (!json_.is_array() && !json_.empty()) refuseType("an array of strings, or one string");
   std::vector<std::string> result;
-  for (const nlohmann::json& element : json_) {
-    result.push_back(Value(element, fmt::format("{}[{}]", name_, result.size())).word());
-  }
+  for (const Value& element : elements()) result.push_back(element.word());
   return result;
 }
 
-std::string Value::boardPath() const {
-  std::string path = string();
-  if (path.find_first_of("\r\n") != std::string::npos) refuse("holds a line break", "Remove it.");
-  if (contains(path, "${")) {
-    refuse(fmt::format("holds a variable that the editor did not expand: {}", path),
-           "Use one that it knows, or write the path out.");
+std::string Value::expanded() const {
+  std::string text = word();
+  if (contains(text, "${")) {
+    refuse(fmt::format("holds a variable that the editor did not expand: {}", text),
+           "Use one that it knows, or write the value out.");
   }
-  return path;
+  return text;
+}
+
+std::string Value::boardPath() const {
+  if (string().find_first_of("\r\n") != std::string::npos)
+    refuse("holds a line break", "Remove it.");
+  return expanded();
 }
 
 std::string Value::localPath() const {
@@ -113,13 +135,34 @@ std::string Value::localFile(const std::string& fix) const {
 }
 
 BoardAddress Value::boardAddress() const {
-  const std::optional<BoardAddress> address = parseAddress(trimmed(string()));
+  const std::string text = string();
+  if (contains(text, "${")) {
+    refuse("holds a ${...} variable that the editor did not expand",
+           "Use one that it knows, or write the value out.");
+  }
+  const std::optional<BoardAddress> address = parseAddress(trimmed(text));
   // The value is not repeated: people do write user:password@host.
   if (!address) {
     refuse("is not [user@]host[:port] or an SSH alias",
            "Write it like \"nvidia@orin.local\", or leave it out to debug on this machine.");
   }
   return *address;
+}
+
+int Value::port() const {
+  const std::optional<BoardAddress> address =
+      parseAddress("host:" + std::string(trimmed(expanded())));
+  if (!address || !address->port) refuse("is not a port", "Use a number from 1 to 65535.");
+  return *address->port;
+}
+
+std::string Value::variableName() const {
+  std::string name = string();
+  if (!isShellName(name)) {
+    refuse(fmt::format("has the name \"{}\", which a shell cannot set", name),
+           "Use letters, digits and _, and no digit first.");
+  }
+  return name;
 }
 
 std::string Value::anySignalName() const {
@@ -149,18 +192,16 @@ std::vector<std::string> Value::lines() const {
   return json_.is_string() ? std::vector{string()} : words();
 }
 
-std::map<std::string, std::optional<std::string>> Value::environment() const {
-  requireObject();
-  std::map<std::string, std::optional<std::string>> variables;
-  for (const auto& [name, value] : json_.items()) {
-    if (!isShellName(name)) {
-      refuse(fmt::format("has the name \"{}\", which a shell cannot set", name),
-             "Use letters, digits and _, and no digit first.");
-    }
-    variables[name] =
-        value.is_null() ? std::nullopt : std::optional(Value(value, name_ + "." + name).word());
+Environment Value::environment() const {
+  Environment variables;
+  for (const std::string& name : keys()) {
+    variables[Value(name, name_).variableName()] = (*this)[name].optionalWord();
   }
   return variables;
+}
+
+std::optional<std::string> Value::optionalWord() const {
+  return json_.is_null() ? std::nullopt : std::optional(word());
 }
 
 SourceMap Value::sourceMap() const {
@@ -194,11 +235,7 @@ AutoResume Value::autoResume() const {
     const Value value(json, name_ + "." + key);
     if (json.is_null()) continue;
     if (key == "rules") {
-      if (!json.is_array() && !json.empty()) value.refuseType("an array");
-      for (const nlohmann::json& rule : json) {
-        settings.rules.push_back(
-            Value(rule, fmt::format("{}[{}]", value.name_, settings.rules.size())).signalRule());
-      }
+      for (const Value& rule : value.elements()) settings.rules.push_back(rule.signalRule());
     } else if (key == "interruptAfterSeconds") {
       const auto seconds = nlohmann::json::parse(value.word(), nullptr, /*allow_exceptions=*/false);
       if (!seconds.is_number() || seconds <= 0 || seconds > 86400) {

@@ -63,7 +63,7 @@ Debugger::~Debugger() = default;
 
 Task<> Debugger::load(std::shared_ptr<transport::Process> gdb, config::Target target) {
   parts_->gdb.attach(std::move(gdb));
-  co_await setUp(parts_->gdb, parts_->observer, target);
+  co_await setUp(parts_->gdb, parts_->observer, parts_->launch, target);
   if (!target.sysroot.empty()) co_await parts_->libraries.watch(target.sysroot);
   co_await parts_->breakpoints.activate();
 }

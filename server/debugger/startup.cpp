@@ -34,7 +34,7 @@ void require(const Reply& reply, const std::string& what, const char* fix) {
 
 }  // namespace
 
-Task<> setUp(Gdb& gdb, Observer& observer, config::Target target) {
+Task<> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch, config::Target target) {
   for (const auto& [name, value] : settings) gdb.send(Command::set(name, value));
   // Any sysroot keeps gdb from reading libraries through the server.
   gdb.send(Command::set("sysroot", target.sysroot.empty() ? "/" : target.sysroot));
@@ -47,11 +47,19 @@ Task<> setUp(Gdb& gdb, Observer& observer, config::Target target) {
   const Reply version = gdb.send(Command("-gdb-version"));
   const Reply cuda = gdb.send(Command("-info-gdb-mi-command", "cuda-info-devices"));
 
+  if (launch.breakOnLaunch) gdb.send(Command::set("cuda break_on_launch", "application"));
+  if (!launch.onApiError.empty()) gdb.send(Command::set("cuda api_failures", launch.onApiError));
+
   // As a script, because a command such as `define` would take the MI behind it for its body.
   std::optional<Reply> init;
   if (!target.initScript.empty()) init = gdb.send(Command::console("source " + target.initScript));
   const Reply loaded = gdb.send(Command::loadProgram(target.program));
 
+  std::vector<Reply> setup;
+  setup.reserve(launch.setupCommands.size());
+  for (const config::SetupCommand& command : launch.setupCommands) {
+    setup.push_back(gdb.send(Command::typed(command.text)));
+  }
   const Reply symbols = gdb.send(Command("-file-list-exec-source-file"));
 
   Command connect = Command::set("exec-wrapper", target.wrapper);
@@ -73,6 +81,12 @@ Task<> setUp(Gdb& gdb, Observer& observer, config::Target target) {
   }
   require(loaded, "The debugger cannot load the program",
           "It must be an executable built for the board's CPU, not a script.");
+  for (std::size_t i = 0; i < setup.size(); ++i) {
+    if (!setup[i].console().empty()) observer.notice(std::string(trimmed(setup[i].console())));
+    if (launch.setupCommands[i].ignoreFailure) continue;
+    require(setup[i], fmt::format("The set-up command `{}` failed", launch.setupCommands[i].text),
+            "Correct or remove it, or give it \"ignoreFailures\" in \"setupCommands\".");
+  }
   require(connected,
           fmt::format("The debugger ({}) cannot use its server {}", releaseIn(version.console()),
                       target.serverName),

@@ -17,6 +17,7 @@ Task<dap::Empty> launch(Lifecycle& run, dap::Launch request) {
   }
   const config::Launch configuration = config::parseLaunch(request.configuration);
   run.log.open(configuration.logFile);
+  for (const std::string& warning : configuration.warnings) run.listener.notice(warning);
   transport::Prompter* prompter = configuration.prompts ? &run.prompts : nullptr;
   co_await run.session.launch(configuration, prompter);
   // Only now, so that the breakpoints that follow get gdb's own verdict.

@@ -21,7 +21,8 @@ Prompts::Prompts(Editor& editor, Dispatcher& dispatcher) : editor_(editor) {
 Task<std::optional<std::string>> Prompts::ask(transport::Question question) {
   const int id = ++lastId_;
   const Pending& pending = pending_[id];
-  editor_.send(dap::Prompt{id, question.kind, question.text});
+  editor_.send(dap::Prompt{id, question.kindName(), question.text, question.secret, question.retry,
+                           question.account, question.user, question.host, question.port});
   co_await changed_.until([&] { return pending.answered || closed_; });
   if (closed_) throw Error::cancelled();
   co_return std::move(pending_.extract(id).mapped().text);

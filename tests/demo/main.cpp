@@ -88,10 +88,10 @@ void demo() {
 
   fmt::print(
       "\nNothing is left running on the board.\n\n"
-      "For a real board, check that `ssh nvidia@orin.local` logs in with a key, register\n"
-      "{}/cudap as the debug adapter \"cudap\" in your editor, and launch with:\n\n{}\n"
-      "The README shows how, and docs/configuration.md lists every attribute.\n",
-      CUDAP_BUILD_DIR, readFile(sourcePath("docs/examples/launch.json")));
+      "For a real board, run `cudap init nvidia@orin.local build/app` in your project. It writes\n"
+      "a .vscode/launch.json like this one, for VS Code, Neovim and Emacs:\n\n{}\n"
+      "The README shows how to install cudap, and docs/configuration.md lists every attribute.\n",
+      readFile(sourcePath("docs/examples/launch.json")));
 }
 
 }  // namespace

@@ -125,6 +125,7 @@ TEST_WITH_PARTS("a refused login says what became of each key") {
   const fs::path locked = rig.board.host() / "locked";
   makeKey(wrong, "ed25519");
   makeKey(locked, "ed25519", "secret");
+  fs::remove(locked.string() + ".pub");
   rig.board.configureSsh("IdentityFile \"" + wrong.string() + "\"\nIdentityFile " +
                          locked.string());
   const std::string error = tryLaunch(rig);

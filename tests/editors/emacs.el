@@ -186,7 +186,7 @@
 (unless (cudap-test-host-known-p)
   (cudap-test "C-g declines an unknown host key"
     (cudap-test-start cudap-test-name '("SHA256:" . "\C-g"))
-    (cudap-test-wait-for-failure "is not known yet")
+    (cudap-test-wait-for-failure "cancelled")
     (should-not (cudap-test-host-known-p))))
 
 (defun cudap-test-trust ()
@@ -204,8 +204,8 @@
     (cudap-test-store "stale" (mapconcat (apply-partially #'format "%s")
                                          (cudap-test-login-entry "stale") " "))
     (cudap-test-start cudap-test-name
-                      (cons "That was" (concat "not-" cudap-test-secret "\r"))
-                      (cons "That was" (concat cudap-test-secret "\r")))
+                      (cons "the last one was" (concat "not-" cudap-test-secret "\r"))
+                      (cons "the last one was" (concat cudap-test-secret "\r")))
     (cudap-test-wait-for-line cudap-test-line)
     (cudap-test-stop))
 

@@ -1,5 +1,6 @@
 #include "support/board.hpp"
 
+#include <crypt.h>
 #include <fmt/core.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -21,17 +22,18 @@ bool canIsolate() {
   }
 }
 
-fs::path findSshd() {
-  for (const char* place : {"sshd/bin/sshd", "sshd/usr/sbin/sshd"}) {
-    if (fs::exists(toolPath(place))) return toolPath(place);
-  }
+fs::path findSshd(bool withPam) {
+  if (!withPam && fs::exists(toolPath("sshd/bin/sshd"))) return toolPath("sshd/bin/sshd");
+  const fs::path debians = toolPath("debian-sshd/usr/sbin/sshd");
+  if (fs::exists(debians)) return debians;
   throw Missing("sshd, which `./dev test` installs");
 }
 
 /// What only some releases of sshd know.
 std::string releaseOptions(const fs::path& sshd) {
   std::string options;
-  if (fs::exists(toolPath("sshd/libexec/sshd-session"))) options = "PerSourcePenalties no\n";
+  if (fs::exists(sshd.parent_path() / "../libexec/sshd-session"))
+    options = "PerSourcePenalties no\n";
   // An unpacked package does not find its own parts.
   const fs::path parts = sshd.parent_path() / "../lib/openssh";
   if (fs::exists(parts / "sshd-session")) {
@@ -52,6 +54,11 @@ fs::path builtProgram(const std::string& name) {
   return fs::path(CUDAP_BUILD_DIR) / "tests/programs" / name;
 }
 
+fs::path cudapPath() {
+  const char* other = std::getenv("CUDAP");
+  return other != nullptr ? other : CUDAP_BUILD_DIR "/cudap";
+}
+
 fs::path toolPath(const fs::path& relative) { return CUDAP_TOOLS_DIR / relative; }
 
 bool haveCuda() { return fs::exists(toolPath("cuda/bin/cuda-gdb")); }
@@ -69,12 +76,16 @@ Board::Board(const BoardOptions& options)
   for (const char* library : {"libcuda.so.1", "libopaque.so"}) {
     if (options.cuda) fs::copy(builtProgram(library), home() / "lib");
   }
-  writeFile(scratch_ / "passwd", fmt::format("board:*:1000:1000::{}:/bin/bash\n", home().string()));
+  if (options.password) requireIsolation();
+  const char* hash = options.password ? ::crypt(boardPassword, "$6$test") : "*";
+  writeFile(scratch_ / "passwd",
+            fmt::format("board:{}:1000:1000::{}:/bin/bash\n", hash, home().string()));
+  writeFile(scratch_ / "pam.d/sshd", options.pam);
   writeFile(scratch_ / "group", "board:x:1000:\n");
   // Login scripts do print things.
   writeFile(home() / ".bashrc", "echo 'Welcome to the \"test board'; printf 'no line end' >&2\n");
 
-  makeKey(userKey(), options.userKeyType);
+  makeKey(userKey(), options.userKeyType, options.passphrase);
   fs::copy(userKey().string() + ".pub", scratch_ / "authorized_keys");
   for (const std::string& type : options.hostKeyTypes) makeKey(hostKey(type), type);
   writeFile(knownHosts(),
@@ -89,7 +100,7 @@ Board::Board(const BoardOptions& options)
 }
 
 bool Board::startSshd(const BoardOptions& options) {
-  const fs::path sshd = findSshd();
+  const fs::path sshd = findSshd(!options.pam.empty());
   const fs::path toolkit = options.cuda ? toolPath("cuda") : "";
   port_ = freePort();
   std::string config = options.sshdConfig + "\n" + releaseOptions(sshd);

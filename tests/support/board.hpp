@@ -11,8 +11,12 @@ namespace cudap::test {
 // Where things are in the source tree, the build folder and .tools.
 fs::path sourcePath(const fs::path& relative);
 fs::path builtProgram(const std::string& name);
+/// The variable CUDAP names another than the one that was built.
+fs::path cudapPath();
 fs::path toolPath(const fs::path& relative);
 bool haveCuda();
+
+inline constexpr const char* boardPassword = "pä$$ 'wörd\"";
 
 struct BoardOptions {
   /// Whether it has cuda-gdb and a stand-in driver. Plain gdb is this machine's.
@@ -23,6 +27,12 @@ struct BoardOptions {
   std::string sshdConfig = {};
   /// More that the board must not see.
   std::vector<fs::path> hidden = {};
+  /// Locks the user's key.
+  std::string passphrase = {};
+  /// Gives the account `boardPassword`. sshd takes it only if `sshdConfig` says so.
+  bool password = false;
+  /// The lines of /etc/pam.d/sshd. They call for Debian's sshd, since conda-forge's has no PAM.
+  std::string pam = {};
 };
 
 /// A throwaway sshd on loopback, with keys, an account and a home folder of its own.

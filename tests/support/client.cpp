@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/board.hpp"
 #include "support/schema.hpp"
 
 namespace cudap::test {
@@ -26,7 +27,7 @@ void from_json(const Json& json, Breakpoint& breakpoint) {
 }
 
 Client::Client(const Environment& environment)
-    : process_({CUDAP_BUILD_DIR "/cudap"}, scratch_ / "errors", environment) {}
+    : process_({cudapPath()}, scratch_ / "errors", environment) {}
 
 int Client::send(const std::string& command, const Json& arguments) {
   Json message = {{"seq", ++lastSeq_}, {"type", "request"}, {"command", command}};
@@ -88,7 +89,7 @@ Json Client::response(int seq) {
 
 Json Client::request(const std::string& command, const Json& arguments) {
   const Json answer = response(send(command, arguments));
-  if (answer.at("success") == true) return answer.at("body");
+  if (answer.at("success") == true) return answer.value("body", Json());
   throw std::runtime_error(command + " failed: " + answer.at("message").get<std::string>());
 }
 

@@ -8,6 +8,7 @@ shift 2
 
 mount --bind "$folder/passwd" /etc/passwd
 mount --bind "$folder/group" /etc/group
+mount --bind "$folder/pam.d" /etc/pam.d
 # sshd hands each terminal to the account, which it may do only with terminals of its own namespace.
 mount -t devpts -o newinstance,ptmxmode=0666 devpts /dev/pts
 mount --bind /dev/pts/ptmx /dev/ptmx

@@ -81,7 +81,7 @@ std::string KnownHost::preferredAlgorithms() const {
   return (known + others).substr(1);
 }
 
-Task<> KnownHost::verify(std::string key, Prompter* prompter) const {
+Task<> KnownHost::verify(std::string key, Prompter& prompter) const {
   const std::string base64 = toBase64(key);
   const std::string& name = settings_.knownAs;
   const Entry* other = nullptr;
@@ -108,9 +108,9 @@ Task<> KnownHost::verify(std::string key, Prompter* prompter) const {
 
   const std::string unknown =
       fmt::format("The host key of {} is not known yet: it is {}.", name, describe(key));
-  if (settings_.unknownKeys == Settings::UnknownKeys::Ask && prompter != nullptr) {
-    const Question question{"hostKey", unknown + " Trust it?"};
-    const std::optional<std::string> answer = co_await prompter->ask(question);
+  if (settings_.unknownKeys == Settings::UnknownKeys::Ask && !settings_.batchMode) {
+    const Question question{Question::Kind::HostKey, unknown + " Trust it?"};
+    const std::optional<std::string> answer = co_await prompter.ask(question);
     trusted = answer == "yes";
   }
   if (!trusted && settings_.unknownKeys != Settings::UnknownKeys::Accept) {

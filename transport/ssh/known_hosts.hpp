@@ -19,8 +19,8 @@ class KnownHost {
   /// keys, and any but the known one would look like a change.
   [[nodiscard]] std::string preferredAlgorithms() const;
 
-  /// Returns if the key is trusted, or may be from now on. `prompter` may be null.
-  Task<> verify(std::string key, Prompter* prompter) const;
+  /// Returns if the key is trusted, or may be from now on.
+  Task<> verify(std::string key, Prompter& prompter) const;
 
  private:
   struct Entry {

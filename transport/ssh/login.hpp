@@ -1,15 +1,47 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
+#include "transport/prompter.hpp"
 #include "transport/ssh/agent.hpp"
 #include "transport/ssh/connection.hpp"
 #include "transport/ssh/settings.hpp"
 
 namespace cudap::transport::ssh {
 
-/// Offers the configured keys, then the agent's others. Returns the name of the one that was
-/// accepted, or throws an Error that says what became of each.
-Task<std::string> logIn(Connection& connection, Agent& agent, Settings settings);
+/// Tries keys, keyboard-interactive and a password, in OpenSSH's order. Returns the name of what
+/// was accepted, or throws an Error that says what became of each.
+Task<std::string> logIn(Connection& connection, Agent& agent, Prompter& prompter,
+                        Settings settings);
+
+/// What the methods of one login share.
+class Login {
+ public:
+  Login(Connection& connection, Prompter& prompter, Settings settings)
+      : connection_(connection), prompter_(prompter), settings_(std::move(settings)) {}
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] _LIBSSH2_SESSION* session() const { return connection_.session(); }
+
+  /// Drives a libssh2 call. Only the board's part has a deadline, never the user's.
+  Task<long> exchange(std::function<long()> call);
+  Task<std::optional<std::string>> ask(Question question);
+
+  /// Adds a sentence to the error, should the login fail.
+  void note(const std::string& sentence) { notes_ += " " + sentence; }
+  [[nodiscard]] const std::string& notes() const { return notes_; }
+  /// Whether there were questions, and none got an answer.
+  [[nodiscard]] bool unanswered() const { return asked_ && !answered_; }
+
+ private:
+  Connection& connection_;
+  Prompter& prompter_;
+  Settings settings_;
+  std::string notes_;
+  bool asked_ = false;
+  bool answered_ = false;
+};
 
 }  // namespace cudap::transport::ssh

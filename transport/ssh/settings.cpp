@@ -145,6 +145,19 @@ Settings parseSettings(std::string_view output) {
   settings.identitiesOnly = options["identitiesonly"] == "yes";
   settings.agentSocket = agentSocketOf(options);
 
+  const std::string preferred = options["preferredauthentications"];
+  const auto allowed = [&](const char* option, const char* method) {
+    return options[option] != "no" && options[option] != "false" &&
+           (preferred.empty() || preferred.find(method) != std::string::npos);
+  };
+  settings.usesKeys = allowed("pubkeyauthentication", "publickey");
+  settings.usesPassword = allowed("passwordauthentication", "password");
+  settings.usesKeyboard = allowed("kbdinteractiveauthentication", "keyboard-interactive");
+  settings.batchMode = options["batchmode"] == "yes";
+  if (const std::string tries = options["numberofpasswordprompts"]; !tries.empty()) {
+    settings.tries = std::stoi(tries);
+  }
+
   settings.knownAs = options["hostkeyalias"];
   if (settings.knownAs.empty()) {
     settings.knownAs = settings.port == "22" ? settings.host

@@ -34,6 +34,14 @@ struct Settings {
   /// Empty if there is no agent to ask.
   std::string agentSocket;
 
+  bool usesKeys = true;
+  bool usesPassword = true;
+  bool usesKeyboard = true;
+  /// Nothing may be asked.
+  bool batchMode = false;
+  /// How often a password or passphrase may be tried.
+  int tries = 3;
+
   /// The name under which known_hosts lists it.
   std::string knownAs;
   /// New keys go to the first.

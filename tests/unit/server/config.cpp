@@ -115,4 +115,12 @@ TEST_CASE("config: the reference page is current") {
                 "run ./dev docs");
 }
 
+TEST_CASE("config: the VS Code extension agrees with the table and with the version") {
+  const std::string manifest = test::readFile(test::sourcePath("vscode-extension/package.json"));
+  CHECK_MESSAGE(json::parse(manifest) == json::parse(manifestWithSchema(manifest)),
+                "run ./dev docs");
+  CHECK(test::run({test::cudapPath(), "--version"}) ==
+        "cudap " + json::parse(manifest).at("version").get<std::string>() + "\n");
+}
+
 }  // namespace cudap::config

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Packs an installed tree.
+# usage: pack.sh TREE FOLDER tar|deb|vsix...
+set -euo pipefail
+tree=$(realpath "$1") folder=$(realpath -m "$2")
+shift 2
+version=$("$tree/bin/cudap" --version | cut -d' ' -f2)
+architecture=$(dpkg --print-architecture)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+umask 022
+mkdir -p "$folder"
+
+pack_tar() {
+  local name
+  name=cudap-$version-linux-$(uname -m)
+  cp -a "$tree" "$scratch/$name"
+  tar -C "$scratch" --owner=0 --group=0 -czf "$folder/$name.tar.gz" "$name"
+}
+
+pack_deb() {
+  local root=$scratch/deb
+  mkdir -p "$root/DEBIAN"
+  cp -a "$tree" "$root/usr"
+  gzip -9n "$root/usr/share/man/man1/cudap.1"
+  mv "$root/usr/share/doc/cudap/LICENSE" "$root/usr/share/doc/cudap/copyright"
+  cat >"$root/DEBIAN/control" <<CONTROL
+Package: cudap
+Version: $version
+Architecture: $architecture
+Maintainer: The cudap authors
+Installed-Size: $(du -sk "$root/usr" | cut -f1)
+Depends: libc6 (>= 2.27), openssh-client
+Section: devel
+Priority: optional
+Description: debug CUDA programs on an NVIDIA Jetson from your editor
+ A Debug Adapter Protocol server that runs cuda-gdb on a board over SSH,
+ with plug-ins for Neovim and Emacs.
+CONTROL
+  # xz, because the dpkg of Ubuntu 18.04 as released knows no zstd.
+  dpkg-deb -Zxz --root-owner-group --build "$root" "$folder/cudap_${version}_$architecture.deb" >/dev/null
+}
+
+pack_vsix() {
+  local target=linux-${architecture/amd64/x64}
+  rm -rf vscode-extension/server
+  cp -a "$tree" vscode-extension/server
+  rm -rf vscode-extension/server/share/{emacs,man,nvim}
+  cp LICENSE vscode-extension
+  npm --prefix vscode-extension run --silent package -- --target "$target" \
+    --out "$folder/cudap-$version-$target.vsix" >/dev/null
+}
+
+for format; do "pack_$format"; done

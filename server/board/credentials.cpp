@@ -1,0 +1,81 @@
+#include "server/board/credentials.hpp"
+
+#include <fmt/core.h>
+
+#include "scripts/ask.hpp"
+#include "server/board/script.hpp"
+#include "server/common/error.hpp"
+#include "server/common/text.hpp"
+#include "transport/host.hpp"
+
+namespace cudap::board {
+namespace {
+
+using transport::Question;
+
+/// The first line, as with `pass` and the like.
+std::string answerIn(const transport::Outcome& outcome) {
+  std::string answer = answersIn(outcome.output)["answer"];
+  if (answer.ends_with('\r')) answer.pop_back();
+  return answer;
+}
+
+Error failure(const char* what, const transport::Outcome& outcome, const char* fix) {
+  const std::string_view words = trimmed(outcome.output).substr(0, 1000);
+  return {Error::Kind::Configuration,
+          fmt::format("{} failed with status {}{}{}.", what, outcome.status,
+                      words.empty() ? "" : ": ", words),
+          fix};
+}
+
+}  // namespace
+
+Task<std::optional<std::string>> Credentials::ask(Question question) {
+  const bool lasting =
+      question.kind == Question::Kind::Password || question.kind == Question::Kind::Passphrase;
+  if (lasting && !question.retry && !passwordCommand_.empty()) {
+    co_return co_await askPasswordCommand(question);
+  }
+  if (editor_ != nullptr) {
+    std::optional<std::string> answer = co_await editor_->ask(question);
+    declined_ = !answer;
+    co_return answer;
+  }
+  const std::string program = transport::environmentValue("SSH_ASKPASS");
+  if (program.empty() || transport::environmentValue("SSH_ASKPASS_REQUIRE") == "never") {
+    co_return std::nullopt;
+  }
+  co_return co_await askProgram(program, question);
+}
+
+Task<std::string> Credentials::askPasswordCommand(Question question) {
+  const std::vector<std::string> argv = {"/bin/sh", "-c", passwordCommand_};
+  const transport::Outcome outcome = co_await run(question, argv);
+  if (outcome.status == 0) co_return answerIn(outcome);
+  throw failure("\"passwordCommand\"", outcome,
+                "It runs on this machine, with no terminal, and must print the password.");
+}
+
+Task<std::optional<std::string>> Credentials::askProgram(std::string program, Question question) {
+  const char* ending = question.kind == Question::Kind::HostKey ? " (yes/no)"
+                       : question.kind == Question::Kind::Other ? ""
+                                                                : ":";
+  const std::vector<std::string> argv = {program, question.text + ending};
+  const transport::Outcome outcome = co_await run(question, argv);
+  if (outcome.status == 0) co_return answerIn(outcome);
+  // The shell could not start it. Any other status is the dialog's Cancel.
+  if (outcome.status == 126 || outcome.status == 127) {
+    throw failure("SSH_ASKPASS", outcome, "Set it to a program such as ssh-askpass, or unset it.");
+  }
+  co_return std::nullopt;
+}
+
+Task<transport::Outcome> Credentials::run(Question question, std::vector<std::string> argv) {
+  argv.insert(argv.begin(), question.kindName());
+  const transport::Command command = scriptCommand(scripts::ask, "ask", argv);
+  const auto process = co_await here_.start(command);
+  co_await process->closeInput();
+  co_return co_await transport::finish(*process);
+}
+
+}  // namespace cudap::board

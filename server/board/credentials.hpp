@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "transport/local_machine.hpp"
+#include "transport/prompter.hpp"
+
+namespace cudap::board {
+
+/// Answers a login's questions from `passwordCommand`, and then by the editor or SSH_ASKPASS.
+class Credentials final : public transport::Prompter {
+ public:
+  /// `editor` may be null.
+  Credentials(std::string passwordCommand, transport::Prompter* editor)
+      : passwordCommand_(std::move(passwordCommand)), editor_(editor) {}
+
+  Task<std::optional<std::string>> ask(transport::Question question) override;
+  /// Whether the user closed the editor's last question.
+  [[nodiscard]] bool declined() const { return declined_; }
+  /// Cancels a command that is running.
+  void close() { here_.close(); }
+
+ private:
+  Task<std::string> askPasswordCommand(transport::Question question);
+  Task<std::optional<std::string>> askProgram(std::string program, transport::Question question);
+  /// The command may be waiting for the user, so it has no deadline.
+  Task<transport::Outcome> run(transport::Question question, std::vector<std::string> argv);
+
+  std::string passwordCommand_;
+  transport::Prompter* editor_;
+  transport::LocalMachine here_;
+  bool declined_ = false;
+};
+
+}  // namespace cudap::board

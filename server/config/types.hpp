@@ -1,0 +1,46 @@
+#pragma once
+
+// The kinds of value that attributes have.
+namespace cudap::config {
+
+struct Type {
+  /// For the reference page.
+  const char* name;
+  /// JSON Schema, for an editor's completion and checks.
+  const char* schema;
+};
+
+namespace types {
+
+inline constexpr Type string{"string", R"({"type": "string"})"};
+inline constexpr Type localPath{"local path", string.schema};
+inline constexpr Type boardPath{"board path", string.schema};
+inline constexpr Type boolean{"boolean", R"({"type": "boolean", "default": true})"};
+inline constexpr Type words{
+    "array or string",
+    R"({"type": ["array", "string"], "items": {"type": ["string", "number", "boolean"]}, "default": []})"};
+inline constexpr Type array{"array", R"({"type": "array"})"};
+inline constexpr Type object{"object", R"({"type": "object"})"};
+inline constexpr Type any{"any", "{}"};
+inline constexpr Type environment{
+    "object",
+    R"({"type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]}})"};
+inline constexpr Type pathMap{"object",
+                              R"({"type": "object", "additionalProperties": {"type": "string"}})"};
+inline constexpr Type stopSignal{"string", R"({"type": "string", "examples":
+    ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGKILL"]})"};
+inline constexpr Type side{"string", R"({"type": "string", "enum": ["board", "host"]})"};
+inline constexpr Type apiErrors{"string",
+                                R"({"type": "string", "enum": ["hide", "ignore", "stop"]})"};
+inline constexpr Type autoResume{"boolean or object", R"({
+  "type": ["boolean", "object"], "additionalProperties": false,
+  "properties": {
+    "interruptAfterSeconds": {"type": "number"},
+    "rules": {"type": "array", "items": {
+      "type": "object", "additionalProperties": false,
+      "properties": {"signal": {"type": "string"}, "function": {"type": "string"},
+                     "library": {"type": "string"},
+                     "action": {"enum": ["resume", "swallow", "stop"]}}}}}})"};
+
+}  // namespace types
+}  // namespace cudap::config

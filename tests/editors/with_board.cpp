@@ -1,0 +1,77 @@
+// usage: cudap-with-board [--password] [--passphrase] [--unknown-host] -- COMMAND...
+//
+// Runs an editor's test with a board and a project of the example, which the CUDAP_TEST_ variables
+// below name. Fails if the command does, or leaves something running on the board.
+#include <algorithm>
+#include <iostream>
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/board.hpp"
+#include "support/client.hpp"
+
+namespace cudap::test {
+namespace {
+
+fs::path makeProject(const Board& board) {
+  fs::path project = board.host() / "saxpy";
+  fs::create_directories(project / "build");
+  fs::copy(sourcePath("docs/examples/saxpy.cu"), project);
+  fs::copy(builtProgram("saxpy"), project / "build");
+  fs::create_directories(board.home() / "only on the board");
+  const Json configuration = {{"type", "cudap"},
+                              {"request", "launch"},
+                              {"name", "saxpy on the board"},
+                              {"board", "board"},
+                              {"sshConfig", board.sshConfig()},
+                              {"program", "${workspaceFolder}/build/saxpy"},
+                              {"cwd", "~/only on the board"},
+                              {"sourceMap", {{sourcePath("docs/examples"), "${workspaceFolder}"}}}};
+  const Json file = {{"version", "0.2.0"}, {"configurations", Json::array({configuration})}};
+  writeFile(project / ".vscode/launch.json", file.dump(2) + "\n");
+  return project;
+}
+
+bool succeeds(char** command) {
+  pid_t pid = 0;
+  int status = 0;
+  return ::posix_spawnp(&pid, command[0], nullptr, nullptr, command, environ) == 0 &&
+         ::waitpid(pid, &status, 0) == pid && status == 0;
+}
+
+bool withBoard(const std::vector<std::string>& flags, char** command) {
+  const auto has = [&](const char* flag) { return std::ranges::count(flags, flag) > 0; };
+  BoardOptions options{.cuda = true, .password = has("--password")};
+  if (options.password) options.sshdConfig = "PasswordAuthentication yes\nPubkeyAuthentication no";
+  if (has("--passphrase")) options.passphrase = boardPassword;
+  const Board board(options);
+  if (has("--unknown-host")) writeFile(board.knownHosts(), "");
+
+  const std::string login = options.password      ? "password"
+                            : has("--passphrase") ? "passphrase"
+                                                  : "key";
+  Environment environment = {{"HOME", board.host()},
+                             {"CUDAP_TEST_WORKSPACE", makeProject(board)},
+                             {"CUDAP_TEST_SSH_CONFIG", board.sshConfig()},
+                             {"CUDAP_TEST_LOGIN", login}};
+  if (login != "key") environment["CUDAP_TEST_SECRET"] = boardPassword;
+  for (const auto& [name, value] : environment) ::setenv(name.c_str(), value.c_str(), 1);
+
+  const bool passed = succeeds(command);
+  waitUntil([&] { return board.processes().empty(); }, "a board with nothing running");
+  return passed;
+}
+
+}  // namespace
+}  // namespace cudap::test
+
+int main(int argc, char** argv) try {
+  char** dashes = std::find(argv, argv + argc, std::string_view("--"));
+  if (argv + argc - dashes < 2) throw std::invalid_argument("no command after --");
+  return cudap::test::withBoard({argv + 1, dashes}, dashes + 1) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << "cudap-with-board: " << error.what() << '\n';
+  return 1;
+}

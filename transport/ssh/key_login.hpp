@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "transport/ssh/login.hpp"
+
+namespace cudap::transport::ssh {
+
+struct KeyOutcome {
+  /// The key's name.
+  std::optional<std::string> accepted;
+  /// The board had enough of wrong keys.
+  bool hungUp = false;
+};
+
+/// Offers the configured keys, then the agent's others.
+Task<KeyOutcome> offerKeys(Login& login, Agent& agent);
+
+}  // namespace cudap::transport::ssh

@@ -1,0 +1,106 @@
+#include "transport/ssh/keyboard.hpp"
+
+#include <condition_variable>
+#include <cstring>
+#include <mutex>
+#include <thread>
+
+#include <libssh2.h>
+
+namespace cudap::transport::ssh {
+namespace {
+
+template <class Character>
+std::string textOf(const Character* text, std::size_t size) {
+  return {text, text + size};
+}
+
+}  // namespace
+
+struct Keyboard::Call {
+  /// The callback's own argument belongs to the Connection.
+  static inline thread_local Call* current = nullptr;
+
+  static LIBSSH2_USERAUTH_KBDINT_RESPONSE_FUNC(respond) {
+    static_cast<void>(abstract);
+    Challenge& challenge = current->challenge.emplace();
+    for (const std::string& line : {textOf(name, name_len), textOf(instruction, instruction_len)}) {
+      if (!line.empty()) challenge.instructions += line + (line.ends_with('\n') ? "" : "\n");
+    }
+    for (int i = 0; i < num_prompts; ++i) {
+      challenge.prompts.push_back(
+          {textOf(prompts[i].text, prompts[i].length), prompts[i].echo == 0});
+    }
+    current->handOver(/*toLibrary=*/false);
+    for (std::size_t i = 0; i < current->answers.size(); ++i) {
+      responses[i].text = ::strdup(current->answers[i].c_str());  // libssh2 frees it.
+      responses[i].length = static_cast<unsigned>(std::strlen(responses[i].text));
+    }
+    current->answers.clear();
+  }
+
+  void run() {
+    current = this;
+    awaitTurn(/*library=*/true);
+    result = libssh2_userauth_keyboard_interactive_ex(session, user.c_str(),
+                                                      static_cast<unsigned>(user.size()), respond);
+    giveTurn(/*toLibrary=*/false);
+  }
+
+  void handOver(bool toLibrary) {
+    giveTurn(toLibrary);
+    awaitTurn(!toLibrary);
+  }
+
+  void giveTurn(bool toLibrary) {
+    const std::scoped_lock lock(mutex);
+    librarysTurn = toLibrary;
+    turned.notify_one();
+  }
+
+  void awaitTurn(bool library) {
+    std::unique_lock lock(mutex);
+    turned.wait(lock, [&] { return librarysTurn == library; });
+  }
+
+  LIBSSH2_SESSION* session = nullptr;
+  std::string user;
+  std::optional<Challenge> challenge;
+  std::vector<std::string> answers;
+  long result = 0;
+
+  std::thread thread;
+  std::mutex mutex;
+  std::condition_variable turned;
+  bool librarysTurn = false;
+};
+
+Keyboard::Keyboard(LIBSSH2_SESSION* session, std::string user) : call_(std::make_unique<Call>()) {
+  call_->session = session;
+  call_->user = std::move(user);
+}
+
+Keyboard::~Keyboard() {
+  // Empty answers let the call return. It does not block, so the board's verdict is not awaited.
+  while (call_->thread.joinable()) {
+    answer({});
+    advance();
+  }
+}
+
+long Keyboard::advance() {
+  if (!call_->thread.joinable()) call_->thread = std::thread(&Call::run, call_.get());
+  call_->handOver(/*toLibrary=*/true);
+  if (call_->challenge) return 0;
+  call_->thread.join();
+  return call_->result;
+}
+
+const std::optional<Challenge>& Keyboard::challenge() const { return call_->challenge; }
+
+void Keyboard::answer(std::vector<std::string> answers) {
+  call_->answers = std::move(answers);
+  call_->challenge.reset();
+}
+
+}  // namespace cudap::transport::ssh

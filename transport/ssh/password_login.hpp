@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "transport/ssh/keyboard.hpp"
+#include "transport/ssh/login.hpp"
+
+namespace cudap::transport::ssh {
+
+/// The two methods in which the user types. They share one allowance of tries, and both end once a
+/// question goes unanswered. Each returns whether the board accepted the login.
+class PasswordLogin {
+ public:
+  explicit PasswordLogin(Login& login) : login_(login) {}
+
+  Task<bool> byKeyboard();
+  Task<bool> byPassword();
+  void explainFailure();
+
+ private:
+  [[nodiscard]] bool mayTry() const { return !declined_ && refusals_ < login_.settings().tries; }
+  [[nodiscard]] Question passwordQuestion() const;
+  [[nodiscard]] Question questionFor(const Challenge::Prompt& prompt,
+                                     const std::string& instructions) const;
+  Task<std::optional<std::string>> ask(Question question);
+
+  Login& login_;
+  int refusals_ = 0;
+  bool declined_ = false;
+  bool expired_ = false;
+};
+
+}  // namespace cudap::transport::ssh
