@@ -72,7 +72,7 @@ cudap_embed_scripts(board ${board_scripts})
 
 add_executable(cudap server/cli/main.cpp server/cli/init.cpp)
 cudap_door(cudap server/cli PRIVATE)
-target_link_libraries(cudap PRIVATE requests CLI11::CLI11)
+target_link_libraries(cudap PRIVATE board requests CLI11::CLI11)
 target_compile_definitions(cudap PRIVATE CUDAP_VERSION="${PROJECT_VERSION}")
 
 add_executable(cudap-reference server/cli/reference_main.cpp)

@@ -86,6 +86,14 @@ Incoming decodeMessage(std::string_view body) {
   Json::sax_parse(body, &survey);
 
   Incoming incoming;
+  if (survey.problem.empty() && survey.type == "response" && survey.command == "runInTerminal") {
+    Json message = Json::parse(body);
+    incoming.response = {
+        message["request_seq"].is_number_integer() ? message["request_seq"].get<std::int64_t>() : 0,
+        message["success"] == true,
+        message["message"].is_string() ? message["message"].get<std::string>() : ""};
+    return incoming;
+  }
   incoming.problem = envelopeProblem(survey);
   if (survey.seq && survey.type != "response" && survey.type != "event") {
     incoming.request = RequestId{*survey.seq, survey.command};
@@ -111,6 +119,11 @@ std::string Encoder::event(std::string_view name, Json body) {
   // An empty body is still an object: editors index it without looking.
   return finish({{"type", "event"}, {"event", name}},
                 body.is_null() ? Json::object() : std::move(body));
+}
+
+std::string Encoder::request(std::string_view command, Json arguments) {
+  return finish({{"type", "request"}, {"command", command}, {"arguments", std::move(arguments)}},
+                nullptr);
 }
 
 std::string Encoder::finish(Json message, Json body) {

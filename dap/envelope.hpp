@@ -25,11 +25,19 @@ struct RequestId {
   std::string command;
 };
 
+/// The editor's response to a request of cudap's.
+struct Outcome {
+  std::int64_t requestSeq = 0;
+  bool success = false;
+  std::string message;
+};
+
 /// One message from the editor.
 struct Incoming {
   /// Set for a request, even a broken one, as long as its `seq` could be read.
   std::optional<RequestId> request;
   Json arguments;
+  std::optional<Outcome> response;
   /// Why the message cannot be served. Empty if it can.
   std::string problem;
 };
@@ -49,6 +57,8 @@ class Encoder {
   std::string response(const RequestId& request, Json body);
   std::string failure(const RequestId& request, const Failure& failure);
   std::string event(std::string_view name, Json body);
+  std::string request(std::string_view command, Json arguments);
+  [[nodiscard]] std::int64_t lastSeq() const { return lastSeq_; }
 
  private:
   std::string finish(Json message, Json body);

@@ -9,6 +9,28 @@ void to_json(Json& json, const Stopped& stopped) {
   if (!stopped.hitBreakpointIds.empty()) json["hitBreakpointIds"] = stopped.hitBreakpointIds;
 }
 
+void to_json(Json& json, const Continued& continued) {
+  json = {{"threadId", continued.threadId}, {"allThreadsContinued", true}};
+}
+
+void to_json(Json& json, const Invalidated& /*invalidated*/) { json["areas"] = {"variables"}; }
+
+void to_json(Json& json, const ProgressStart& start) {
+  json = ProgressUpdate{start.requestId, start.message, start.percentage};
+  json.update(
+      {{"requestId", start.requestId}, {"title", start.title}, {"cancellable", start.cancellable}});
+}
+
+void to_json(Json& json, const ProgressUpdate& update) {
+  json = ProgressEnd{update.requestId};
+  setUnlessEmpty(json, "message", update.message);
+  if (update.percentage) json["percentage"] = *update.percentage;
+}
+
+void to_json(Json& json, const ProgressEnd& end) {
+  json["progressId"] = std::to_string(end.requestId);
+}
+
 void to_json(Json& json, const Exited& exited) { json["exitCode"] = exited.exitCode; }
 
 void to_json(Json& json, const ThreadChanged& changed) {
@@ -20,7 +42,7 @@ void to_json(Json& json, const Output& output) {
 }
 
 void to_json(Json& json, const BreakpointChanged& changed) {
-  json = {{"reason", "changed"}, {"breakpoint", changed.breakpoint}};
+  json = {{"reason", changed.reason}, {"breakpoint", changed.breakpoint}};
 }
 
 void to_json(Json& json, const Prompt& prompt) {
@@ -32,6 +54,7 @@ void to_json(Json& json, const Prompt& prompt) {
   setUnlessEmpty(json, "account", prompt.account);
   setUnlessEmpty(json, "user", prompt.user);
   setUnlessEmpty(json, "host", prompt.host);
+  if (!prompt.choices.empty()) json["choices"] = prompt.choices;
   if (prompt.port != 0) json["port"] = prompt.port;
 }
 

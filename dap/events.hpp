@@ -24,6 +24,38 @@ struct Stopped {
   std::vector<int> hitBreakpointIds;
 };
 
+struct Continued {
+  static constexpr const char* event = "continued";
+  int threadId = 0;
+};
+
+/// The variables that the editor shows are out of date.
+struct Invalidated {
+  static constexpr const char* event = "invalidated";
+};
+
+struct ProgressStart {
+  static constexpr const char* event = "progressStart";
+  /// Also serves as the progress's id.
+  std::int64_t requestId = 0;
+  std::string title;
+  bool cancellable = false;
+  std::string message;
+  std::optional<int> percentage;
+};
+
+struct ProgressUpdate {
+  static constexpr const char* event = "progressUpdate";
+  std::int64_t requestId = 0;
+  std::string message;
+  std::optional<int> percentage;
+};
+
+struct ProgressEnd {
+  static constexpr const char* event = "progressEnd";
+  std::int64_t requestId = 0;
+};
+
 struct Exited {
   static constexpr const char* event = "exited";
   int exitCode = 0;
@@ -43,6 +75,8 @@ struct Output {
 
 struct BreakpointChanged {
   static constexpr const char* event = "breakpoint";
+  /// "new", "changed" or "removed".
+  std::string reason;
   Breakpoint breakpoint;
 };
 
@@ -58,9 +92,15 @@ struct Prompt {
   std::string user;
   std::string host;
   int port = 0;
+  std::vector<std::string> choices;
 };
 
 void to_json(Json& json, const Stopped& stopped);
+void to_json(Json& json, const Continued& continued);
+void to_json(Json& json, const Invalidated& invalidated);
+void to_json(Json& json, const ProgressStart& start);
+void to_json(Json& json, const ProgressUpdate& update);
+void to_json(Json& json, const ProgressEnd& end);
 void to_json(Json& json, const Exited& exited);
 void to_json(Json& json, const ThreadChanged& changed);
 void to_json(Json& json, const Output& output);

@@ -24,6 +24,11 @@ int Field::integer() const {
   return value_->get<int>();
 }
 
+std::int64_t Field::offset() const {
+  if (present() && !value_->is_number_integer()) refuse("a whole number");
+  return present() ? value_->get<std::int64_t>() : 0;
+}
+
 int Field::count() const {
   const int number = optionalInteger().value_or(0);
   if (number < 0) refuse("0 or more");

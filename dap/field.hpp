@@ -22,6 +22,8 @@ class Field {
 
   [[nodiscard]] std::string string() const;
   [[nodiscard]] int integer() const;
+  /// 0 if absent.
+  [[nodiscard]] std::int64_t offset() const;
   /// Not negative; 0 if absent.
   [[nodiscard]] int count() const;
   [[nodiscard]] bool boolean(bool fallback) const;

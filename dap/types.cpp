@@ -1,13 +1,18 @@
 #include "dap/types.hpp"
 
-namespace cudap::dap {
-namespace {
+#include <sstream>
 
-void setSource(Json& json, const std::string& path) {
-  if (!path.empty()) json["source"] = {{"name", path.substr(path.rfind('/') + 1)}, {"path", path}};
+namespace cudap::dap {
+
+Source sourceOf(const Field& field) {
+  return {field["path"].stringOrEmpty(), field["sourceReference"].count()};
 }
 
-}  // namespace
+std::string addressText(std::uint64_t address) {
+  std::ostringstream text;
+  text << "0x" << std::hex << address;
+  return text.str();
+}
 
 void setUnlessEmpty(Json& json, const char* key, const std::string& text) {
   if (!text.empty()) json[key] = text;
@@ -19,15 +24,23 @@ void to_json(Json& json, const Thread& thread) {
   json = {{"id", thread.id}, {"name", thread.name}};
 }
 
+void to_json(Json& json, const Source& source) {
+  json = {{"name", source.path.substr(source.path.rfind('/') + 1)}, {"path", source.path}};
+  if (source.sourceReference != 0)
+    json.update({{"sourceReference", source.sourceReference}, {"origin", "on the board"}});
+}
+
 void to_json(Json& json, const StackFrame& frame) {
   json = {{"id", frame.id}, {"name", frame.name}, {"line", frame.line}, {"column", frame.column}};
-  setSource(json, frame.path);
-  if (frame.path.empty()) json["presentationHint"] = "subtle";
+  json["instructionPointerReference"] = addressText(frame.address);
+  if (!frame.source.path.empty()) json["source"] = frame.source;
+  if (frame.subtle) json["presentationHint"] = "subtle";
 }
 
 void to_json(Json& json, const Scope& scope) {
-  json = {
-      {"name", scope.name}, {"variablesReference", scope.variablesReference}, {"expensive", false}};
+  json = {{"name", scope.name},
+          {"variablesReference", scope.variablesReference},
+          {"expensive", scope.expensive}};
   setUnlessEmpty(json, "presentationHint", scope.presentationHint);
 }
 
@@ -36,13 +49,15 @@ void to_json(Json& json, const Variable& variable) {
           {"value", variable.value},
           {"variablesReference", variable.variablesReference}};
   setUnlessEmpty(json, "type", variable.type);
+  setUnlessEmpty(json, "evaluateName", variable.evaluateName);
+  setUnlessEmpty(json, "memoryReference", variable.memoryReference);
   if (variable.indexedVariables) json["indexedVariables"] = *variable.indexedVariables;
 }
 
 void to_json(Json& json, const Breakpoint& breakpoint) {
   json = {{"id", breakpoint.id}, {"verified", breakpoint.verified}};
-  if (breakpoint.line >= 0) json["line"] = breakpoint.line;
-  setSource(json, breakpoint.path);
+  if (breakpoint.line) json["line"] = *breakpoint.line;
+  if (!breakpoint.source.path.empty()) json["source"] = breakpoint.source;
   setUnlessEmpty(json, "message", breakpoint.message);
   setUnlessEmpty(json, "reason", breakpoint.reason);
 }

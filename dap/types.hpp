@@ -1,9 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
-#include "dap/envelope.hpp"
+#include "dap/field.hpp"
 
 // What responses and events are made of. Empty strings and absent numbers are left out of the JSON.
 namespace cudap::dap {
@@ -16,19 +17,29 @@ struct Thread {
   std::string name;
 };
 
+struct Source {
+  /// Empty for none.
+  std::string path;
+  /// Not 0 for a file that must be read through the `source` request.
+  int sourceReference = 0;
+};
+Source sourceOf(const Field& field);
+
 struct StackFrame {
   int id = 0;
   std::string name;
-  /// Empty for a frame without source.
-  std::string path;
+  Source source;
   int line = 0;
   int column = 0;
+  std::uint64_t address = 0;
+  bool subtle = false;
 };
 
 struct Scope {
   std::string name;
   std::string presentationHint;
   int variablesReference = 0;
+  bool expensive = false;
 };
 
 struct Variable {
@@ -37,13 +48,15 @@ struct Variable {
   std::string type;
   int variablesReference = 0;
   std::optional<int> indexedVariables;
+  std::string evaluateName;
+  std::string memoryReference;
 };
 
 struct Breakpoint {
   int id = 0;
   bool verified = false;
-  int line = 0;
-  std::string path;
+  std::optional<int> line;
+  Source source;
   std::string message;
   /// "pending" or "failed".
   std::string reason;
@@ -51,11 +64,14 @@ struct Breakpoint {
 
 void to_json(Json& json, const Empty& empty);
 void to_json(Json& json, const Thread& thread);
+void to_json(Json& json, const Source& source);
 void to_json(Json& json, const StackFrame& frame);
 void to_json(Json& json, const Scope& scope);
 void to_json(Json& json, const Variable& variable);
 void to_json(Json& json, const Breakpoint& breakpoint);
 
 void setUnlessEmpty(Json& json, const char* key, const std::string& text);
+/// As a memory reference.
+std::string addressText(std::uint64_t address);
 
 }  // namespace cudap::dap

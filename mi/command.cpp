@@ -15,7 +15,8 @@ void refuseNul(std::string_view text) {
 void requireOneLine(std::string_view text) {
   refuseNul(text);
   if (text.find_first_of("\r\n") != std::string_view::npos) {
-    throw std::invalid_argument("gdb cannot take a path or setting with a line break in it.");
+    throw std::invalid_argument(
+        "gdb cannot take a path, setting or command with a line break in it.");
   }
 }
 
@@ -68,6 +69,16 @@ Command Command::typed(std::string_view line) {
                                 "` wants more lines, which only \"initCommands\" can give.");
   }
   return line.starts_with('-') ? Command(line) : console(line);
+}
+
+Command Command::define(std::string_view name, const std::vector<std::string>& body) {
+  Command command = console(std::string("define ").append(name));
+  for (const std::string& line : body) {
+    requireOneLine(line);
+    command.arguments_ += '\n' + line;
+  }
+  command.arguments_ += "\nend";
+  return command;
 }
 
 Command Command::evaluate(std::string_view expression) {

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cudap::mi {
 
-/// One MI command. Whatever text it is given, it stays one line and that text stays one argument.
+/// One MI command. Whatever text it is given, that text stays one argument on one line.
 ///
 /// gdb reads arguments in three ways, so there are three ways to build: most commands take C
 /// strings (`argument`); some hand the rest of the line to a console command as it is (`set`);
@@ -21,6 +22,8 @@ class Command {
   /// A line as a user would type it to gdb: MI if it starts with a hyphen, and otherwise console.
   /// Refuses one that opens a block, such as `define`: gdb would take later MI for its body.
   static Command typed(std::string_view line);
+  /// Defines a console command. Its body follows on lines of their own, which gdb reads at once.
+  static Command define(std::string_view name, const std::vector<std::string>& body);
   static Command evaluate(std::string_view expression);
   static Command set(std::string_view setting, std::string_view value);
   static Command loadProgram(std::string_view path);

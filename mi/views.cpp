@@ -19,16 +19,6 @@ std::string fileOf(const Value& fields) {
   return fields[fields.find("fullname") != nullptr ? "fullname" : "file"].text;
 }
 
-Frame frameOf(const Value& fields) {
-  const std::string& function = fields["func"].text;
-  return {.level = fields["level"].integer().value_or(0),
-          .address = parseAddress(fields["addr"].text).value_or(0),
-          .function = function == "??" ? "" : function,
-          .file = fileOf(fields),
-          .line = fields["line"].integer().value_or(0),
-          .library = fields["from"].text};
-}
-
 Thread threadOf(const Value& fields) {
   return {fields["id"].integer().value_or(0),
           fields[fields.find("name") != nullptr ? "name" : "target-id"].text};
@@ -45,39 +35,50 @@ std::optional<std::uint64_t> addressAfter(std::string_view label, std::string_vi
   return at == std::string_view::npos ? std::nullopt : parseAddress(text.substr(at + label.size()));
 }
 
-bool isCall(const std::string& instruction) {
-  constexpr std::array mnemonics = {"call",  "callq",  "bl",    "blr",   "blx",
-                                    "blraa", "blraaz", "blrab", "blrabz"};
-  std::istringstream words(instruction);
-  std::string word;
-  words >> word;
-  if (word == "bnd" || word == "notrack" || word == "addr32") words >> word;
-  return std::ranges::find(mnemonics, word) != mnemonics.end();
-}
-
 }  // namespace
+
+Frame frameOf(const Value& fields) {
+  const std::string& function = fields["func"].text;
+  return {.level = fields["level"].integer().value_or(0),
+          .address = parseAddress(fields["addr"].text).value_or(0),
+          .function = function == "??" ? "" : function,
+          .file = fileOf(fields),
+          .line = fields["line"].integer().value_or(0),
+          .library = fields["from"].text};
+}
 
 std::vector<Frame> framesOf(const Value& results) { return each(results["stack"], frameOf); }
 
 std::vector<Thread> threadsOf(const Value& results) { return each(results["threads"], threadOf); }
 
 Stop stopOf(const Value& results) {
-  return {.reason = results["reason"].text,
-          .signal = results["signal-name"].text,
-          .signalMeaning = results["signal-meaning"].text,
-          .breakpoint = results["bkptno"].integer(),
-          .exitCode = results["exit-code"].integer(8).value_or(0),
-          .onDevice = results.find("CudaFocus") != nullptr};
+  const Value& values = results["value"];
+  Stop stop{.reason = results["reason"].text,
+            .signal = results["signal-name"].text,
+            .signalMeaning = results["signal-meaning"].text,
+            .breakpoint = results["bkptno"].integer(),
+            .exitCode = results["exit-code"].integer(8).value_or(0),
+            .onDevice = results.find("CudaFocus") != nullptr,
+            .returned = results["gdb-result-var"].text,
+            .oldValue = values["old"].text,
+            .newValue = values[values.find("new") != nullptr ? "new" : "value"].text};
+  for (const char* watchpoint : {"wpt", "hw-rwpt", "hw-awpt"}) {
+    if (!stop.breakpoint) stop.breakpoint = results[watchpoint]["number"].integer();
+  }
+  return stop;
 }
 
 Breakpoint breakpointOf(const Value& results) {
   Breakpoint breakpoint;
   breakpoint.number = results["bkpt"]["number"].integer().value_or(0);
+  breakpoint.enabled = results["bkpt"]["enabled"].text == "y";
   // mi2 prints the locations as nameless tuples behind the breakpoint itself.
   for (const Value& location : results.items) {
+    breakpoint.badCondition = breakpoint.badCondition || location["enabled"].text.starts_with('N');
     if (location["enabled"].text == "y" && parseAddress(location["addr"].text)) {
       breakpoint.placed = true;
       breakpoint.line = location["line"].integer().value_or(0);
+      breakpoint.file = fileOf(location);
       break;
     }
   }
@@ -91,7 +92,9 @@ VariableObject variableObjectOf(const Value& fields) {
           .label = fields["exp"].text,
           .type = fields["type"].text,
           .value = fields["value"].text,
-          .childCount = fields["numchild"].integer().value_or(0)};
+          .childCount = fields["numchild"].integer().value_or(0),
+          .dynamic = fields["dynamic"].text == "1",
+          .hint = fields["displayhint"].text};
 }
 
 std::vector<VariableObject> childrenOf(const Value& results) {
@@ -100,6 +103,53 @@ std::vector<VariableObject> childrenOf(const Value& results) {
 
 std::vector<std::string> sourceFilesOf(const Value& results) {
   return each(results["files"], fileOf);
+}
+
+std::vector<Local> globalsOf(const Value& results, const std::string& file) {
+  for (const Value& entry : results["symbols"]["debug"].items) {
+    if (fileOf(entry) == file) return each(entry["symbols"], localOf);
+  }
+  return {};
+}
+
+std::vector<LineEntry> lineTableOf(const Value& results) {
+  return each<LineEntry>(results["lines"], [](const Value& entry) {
+    return LineEntry{parseAddress(entry["pc"].text).value_or(0),
+                     entry["line"].integer().value_or(0)};
+  });
+}
+
+std::vector<Instruction> instructionsOf(const Value& results) {
+  std::vector<Instruction> instructions;
+  const auto add = [&](const Value& fields, const Value& source) {
+    instructions.push_back({parseAddress(fields["address"].text).value_or(0),
+                            fields["opcodes"].text, fields["inst"].text, fields["func-name"].text,
+                            fileOf(source), source["line"].integer().value_or(0)});
+  };
+  for (const Value& item : results["asm_insns"].items) {
+    if (item.find("address") != nullptr) add(item, {});
+    for (const Value& nested : item["line_asm_insn"].items) add(nested, item);
+  }
+  return instructions;
+}
+
+bool isCall(const std::string& instruction) {
+  constexpr std::array mnemonics = {"call",  "callq",  "bl",    "blr",   "blx",
+                                    "blraa", "blraaz", "blrab", "blrabz"};
+  std::istringstream words(instruction);
+  std::string word;
+  words >> word;
+  if (word == "bnd" || word == "notrack" || word == "addr32") words >> word;
+  return std::ranges::find(mnemonics, word) != mnemonics.end();
+}
+
+std::string textOf(const Value& results) {
+  std::string text;
+  for (const Value& item : results.items) {
+    text += (text.empty() ? "" : ", ") + (item.name.empty() ? "" : item.name + "=");
+    text += item.items.empty() ? '"' + item.text + '"' : '{' + textOf(item) + '}';
+  }
+  return text;
 }
 
 std::optional<std::uint64_t> frameBaseOf(std::string_view text) {
@@ -118,11 +168,13 @@ std::optional<LineSpan> lineSpanOf(std::string_view text) {
 }
 
 int announcedBreakpointOf(const std::string& text) {
-  std::string word;
-  int number = 0;
-  std::istringstream(text.substr(std::min(text.rfind("Breakpoint "), text.size()))) >> word >>
-      number;
-  return number;
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    int number = 0;
+    if (word.ends_with("point") && std::isdigit((words >> std::ws).peek()) != 0 && words >> number)
+      return number;
+  }
+  return 0;
 }
 
 std::vector<Call> callsOf(std::string_view text) {

@@ -21,6 +21,7 @@ struct Frame {
   int line = 0;
   std::string library;
 };
+Frame frameOf(const Value& fields);
 std::vector<Frame> framesOf(const Value& results);
 
 struct Thread {
@@ -33,10 +34,16 @@ struct Stop {
   std::string reason;
   std::string signal;
   std::string signalMeaning;
+  /// Or watchpoint, or catchpoint.
   std::optional<int> breakpoint;
   int exitCode = 0;
   /// The focus is on a GPU thread.
   bool onDevice = false;
+  /// gdb's variable, such as "$1", for what the function returned.
+  std::string returned = {};
+  /// Of a watchpoint. There is no old value if nothing was changed.
+  std::string oldValue = {};
+  std::string newValue = {};
 
   /// Whether gdb believes that a step over, into or out is complete.
   [[nodiscard]] bool endsStep() const {
@@ -51,6 +58,10 @@ struct Breakpoint {
   bool placed = false;
   /// Of the first such location.
   int line = 0;
+  std::string file = {};
+  bool enabled = true;
+  /// Whether gdb has turned a location off because the condition makes no sense there.
+  bool badCondition = false;
 };
 Breakpoint breakpointOf(const Value& results);
 
@@ -70,11 +81,40 @@ struct VariableObject {
   std::string type;
   std::string value;
   int childCount = 0;
+  /// Its children come from a pretty printer, which may hint at "string", "array" or "map".
+  bool dynamic = false;
+  std::string hint = {};
 };
 VariableObject variableObjectOf(const Value& fields);
 std::vector<VariableObject> childrenOf(const Value& results);
 
 std::vector<std::string> sourceFilesOf(const Value& results);
+
+/// The global and static variables of one source file, without values.
+std::vector<Local> globalsOf(const Value& results, const std::string& file);
+
+struct LineEntry {
+  std::uint64_t address = 0;
+  int line = 0;
+};
+std::vector<LineEntry> lineTableOf(const Value& results);
+
+struct Instruction {
+  std::uint64_t address = 0;
+  /// In hex, with blanks between.
+  std::string bytes;
+  std::string text;
+  std::string function;
+  /// Empty without debug information, and unless it was asked for.
+  std::string file;
+  int line = 0;
+};
+std::vector<Instruction> instructionsOf(const Value& results);
+/// On x86-64 and Arm.
+bool isCall(const std::string& instruction);
+
+/// Results as gdb wrote them, but for escapes.
+std::string textOf(const Value& results);
 
 /// From the text of `info frame`: the address by which gdb itself tells one call from another.
 std::optional<std::uint64_t> frameBaseOf(std::string_view text);
@@ -88,7 +128,7 @@ struct LineSpan {
 /// From the text of `info line`.
 std::optional<LineSpan> lineSpanOf(std::string_view text);
 
-/// From the text of `break`: the new breakpoint's number, or 0.
+/// From the text of `break`, `watch` or `catch`: the new breakpoint's number, or 0.
 int announcedBreakpointOf(const std::string& text);
 
 struct Call {

@@ -6,7 +6,11 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/host_name.hpp>
+#include <boost/asio/redirect_error.hpp>
 #include <boost/asio/signal_set.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 namespace cudap::transport {
@@ -27,9 +31,25 @@ std::string expandHome(const std::string& path) {
   return environmentValue("HOME") + path.substr(1);
 }
 
+TerminalSize terminalSize() {
+  winsize size{};
+  if (::ioctl(STDIN_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return {};
+  return {size.ws_col, size.ws_row};
+}
+
+Finally makeTerminalRaw() {
+  termios before{};
+  if (::tcgetattr(STDIN_FILENO, &before) != 0) return Finally(nullptr);
+  termios raw = before;
+  ::cfmakeraw(&raw);
+  ::tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+  return Finally([before] { ::tcsetattr(STDIN_FILENO, TCSANOW, &before); });
+}
+
 struct EventLoop::State {
   asio::io_context context{1};
   asio::signal_set signals{context};
+  asio::signal_set resizes{context};
 };
 
 EventLoop::EventLoop() : state_(std::make_unique<State>()) { std::signal(SIGPIPE, SIG_IGN); }
@@ -54,6 +74,13 @@ void EventLoop::onTermination(std::function<void()> handler) {
       });
 }
 
+Task<bool> EventLoop::resized() {
+  state_->resizes.add(SIGWINCH);
+  boost::system::error_code error;
+  co_await state_->resizes.async_wait(asio::redirect_error(asio::use_awaitable, error));
+  co_return !error;
+}
+
 bool EventLoop::run(Task<> main) {
   asio::io_context& context = state_->context;
   asio::co_spawn(context, std::move(main), [&context](const std::exception_ptr& error) {
@@ -63,6 +90,7 @@ bool EventLoop::run(Task<> main) {
   context.run();
 
   state_->signals.cancel();
+  state_->resizes.cancel();
   context.restart();
   context.run_for(std::chrono::seconds(2));
   return context.stopped();

@@ -20,6 +20,15 @@ bool inputIsTerminal();
 /// Replaces a leading `~` with the home folder.
 std::string expandHome(const std::string& path);
 
+struct TerminalSize {
+  int columns = 80;
+  int rows = 24;
+};
+TerminalSize terminalSize();
+
+/// Has cudap's terminal pass every key on as it is, for as long as the result lives.
+Finally makeTerminalRaw();
+
 /// Runs the one thread's event loop.
 class EventLoop {
  public:
@@ -32,6 +41,9 @@ class EventLoop {
 
   /// Calls `handler` in place of dying of SIGINT, SIGTERM or SIGHUP.
   void onTermination(std::function<void()> handler);
+
+  /// Waits for the terminal's size to change. False once `run` has ended.
+  Task<bool> resized();
 
   /// Runs `main` and then lets the remaining coroutines end. Returns false if some did not, and
   /// then they may still refer to the caller's objects.

@@ -83,6 +83,7 @@ class LocalProcess final : public Process {
   LocalProcess(const Executor& executor, const Command& command, const Ends& ends)
       : input_(executor, ends.parentInput),
         output_(executor, ends.parentOutput),
+        outputDescriptor_(ends.parentOutput),
         handle_(executor, launch(command, ends)) {}
   ~LocalProcess() override { close(); }
 
@@ -99,6 +100,13 @@ class LocalProcess final : public Process {
 
   Task<> closeInput() override {
     input_.close();
+    co_return;
+  }
+
+  Task<> resize(int columns, int rows) override {
+    const winsize size{static_cast<unsigned short>(rows), static_cast<unsigned short>(columns), 0,
+                       0};
+    if (!closed_) ::ioctl(outputDescriptor_, TIOCSWINSZ, &size);
     co_return;
   }
 
@@ -148,6 +156,7 @@ class LocalProcess final : public Process {
 
   Pipe input_;
   Pipe output_;
+  int outputDescriptor_;
   process::process_handle handle_;
   bool closed_ = false;
   bool reaped_ = false;

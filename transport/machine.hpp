@@ -27,6 +27,8 @@ class Process {
   /// Bytes that the process no longer takes are dropped: its output tells why.
   virtual Task<> write(std::string bytes) = 0;
   virtual Task<> closeInput() = 0;
+  /// For a command on a terminal.
+  virtual Task<> resize(int columns, int rows) = 0;
   /// The exit status, once the output has ended. Not 0 if a signal ended it.
   virtual Task<int> wait() = 0;
   /// Hangs up, as destruction does. Pending and later calls throw Cancelled.

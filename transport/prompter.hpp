@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "transport/async.hpp"
 
@@ -16,6 +17,8 @@ struct Question {
     Passphrase,
     /// Whatever else a keyboard-interactive login asks, such as a one-time code.
     Other,
+    /// One of `choices`, each of which starts with a process id.
+    Process,
   };
 
   Kind kind = Kind::Other;
@@ -30,9 +33,10 @@ struct Question {
   std::string user = {};
   std::string host = {};
   int port = 0;
+  std::vector<std::string> choices = {};
 
   [[nodiscard]] const char* kindName() const {
-    constexpr std::array names = {"hostKey", "password", "passphrase", "question"};
+    constexpr std::array names = {"hostKey", "password", "passphrase", "question", "process"};
     return names.at(static_cast<std::size_t>(kind));
   }
 };

@@ -120,6 +120,9 @@ A restart passes the result through here again."
          (label (concat text (if (string-match-p "[:?.]\\'" text) " " ": "))))
     (cond ((equal (gethash "kind" prompt) "hostKey")
            (and (yes-or-no-p label) "yes"))
+          ((gethash "choices" prompt)
+           (let ((completion-styles (cons 'substring completion-styles)))
+             (completing-read label (append (gethash "choices" prompt) nil) nil t)))
           ((gethash "secret" prompt)
            (unwind-protect (read-passwd label)
              ;; `view-lossage' would show the keys.

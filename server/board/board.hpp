@@ -2,18 +2,20 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "server/board/credentials.hpp"
+#include "server/board/editor_terminal.hpp"
 #include "server/board/guard.hpp"
 #include "server/board/host_side.hpp"
 #include "server/board/library_cache.hpp"
 #include "server/board/probe.hpp"
+#include "server/board/source_files.hpp"
 #include "server/board/terminal.hpp"
 #include "server/common/log.hpp"
 #include "server/config/launch.hpp"
 #include "server/config/target.hpp"
-#include "transport/machine.hpp"
+#include "transport/lease.hpp"
 #include "transport/prompter.hpp"
 
 namespace cudap::board {
@@ -22,42 +24,51 @@ struct Prepared : config::Target {
   std::shared_ptr<transport::Process> debugger;
 };
 
-/// The machine that the program runs on, from the login to the last process's end.
+/// All that one run has on the program's machine, from the probe to the last process's end.
 class Board {
  public:
   struct Hooks {
     std::function<void(const std::string&)> notice;
+    /// What `prepare` is doing, and how far it is if that is known.
+    std::function<void(const std::string&, std::optional<int> percent)> progress;
     Terminal::Sink output;
+    EditorTerminal::Opener openTerminal;
     /// The board can no longer be used, and why.
     std::function<void(const std::string&)> lost;
   };
 
-  Board(const Executor& executor, Log& log, const Hooks& hooks);
+  /// `machine` must outlive it.
+  Board(const Executor& executor, Log& log, transport::Machine& machine, const Hooks& hooks);
 
   /// `launch` must outlive the call. `prompter` may be null.
   Task<Prepared> prepare(const config::Launch& launch, transport::Prompter* prompter);
-  /// Once `prepare` has returned.
-  transport::Machine& machine() { return *machine_; }
   Guard& guard() { return guard_; }
+  Terminal& terminal() { return terminal_; }
   LibraryCache& libraries() { return libraries_; }
-  /// Ends all that was started, passes on the last output and hangs up. It cancels `prepare`.
+  SourceFiles& sources() { return sources_; }
+  /// Ends all that was started and passes on the last output. It cancels `prepare`.
   Task<> release();
 
  private:
-  Task<> connect(const config::Launch& launch, transport::Prompter* prompter);
   Task<> deploy(std::string localPath, std::string boardPath, std::string boardSha256);
+  Task<> upload(std::string localPath, std::string boardPath, std::string mode);
+  /// Makes the input or the core dump appear in the run's folder, and returns its path there.
+  Task<std::string> provideInput(const config::Launch& launch, const Layout& layout);
+  /// Returns the command that becomes the program.
+  Task<std::string> prepareLauncher(const config::Launch& launch, const Layout& layout);
   /// Starts the server on the board, for a gdb on cudap's machine.
   Task<> reachFromHost(const config::Launch& launch, const Layout& layout, Prepared& prepared);
+  Task<> showOutput(std::string text);
 
-  Executor executor_;
   Log& log_;
-  std::function<void(const std::string&)> notice_;
-  std::optional<Credentials> credentials_;
-  std::shared_ptr<transport::Machine> machine_;
+  Hooks hooks_;
+  transport::Lease machine_;
   Guard guard_;
   Terminal terminal_;
+  EditorTerminal editorTerminal_;
   HostSide host_;
   LibraryCache libraries_;
+  SourceFiles sources_;
 };
 
 }  // namespace cudap::board

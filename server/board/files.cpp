@@ -31,14 +31,20 @@ std::string nextChunk(std::istream& source) {
 }
 
 Task<> send(transport::Machine& machine, std::string token, std::istream& source,
-            std::string boardPath, std::string mode) {
+            std::string boardPath, std::string mode, std::function<void(int)> progress) {
   const std::streamoff size = source.seekg(0, std::ios::end).tellg();
   source.seekg(0);
   const transport::Command command =
       scriptCommand(scripts::receive, "receive", {token, boardPath, std::to_string(size), mode});
   const auto receiver = co_await machine.start(command);
+  std::streamoff sent = 0;
+  int told = -1;
   for (std::string chunk = nextChunk(source); !chunk.empty(); chunk = nextChunk(source)) {
+    const auto percent = static_cast<int>(
+        std::min<std::streamoff>(sent * 100 / std::max<std::streamoff>(size, 1), 100));
+    if (progress && std::exchange(told, percent) != percent) progress(percent);
     co_await receiver->write(chunk);
+    sent += std::ssize(chunk);
   }
   co_await receiver->closeInput();
   const transport::Outcome outcome = co_await transport::finish(*receiver);
@@ -60,16 +66,16 @@ Task<std::string> sha256Of(std::string localPath) {
   co_return transport::toHex(hash.finish());
 }
 
-Task<> uploadProgram(transport::Machine& machine, std::string token, std::string localPath,
-                     std::string boardPath) {
+Task<> upload(transport::Machine& machine, std::string token, std::string localPath,
+              std::string boardPath, std::string mode, std::function<void(int)> progress) {
   std::ifstream file = openLocal(localPath);
-  co_await send(machine, token, file, boardPath, "755");
+  co_await send(machine, token, file, boardPath, mode, progress);
 }
 
 Task<> writePrivateFile(transport::Machine& machine, std::string token, std::string text,
                         std::string boardPath) {
   std::istringstream source(text);
-  co_await send(machine, token, source, boardPath, "600");
+  co_await send(machine, token, source, boardPath, "600", nullptr);
 }
 
 }  // namespace cudap::board

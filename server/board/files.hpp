@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "transport/machine.hpp"
@@ -11,8 +12,9 @@ namespace cudap::board {
 /// In hex, as sha256sum prints it.
 Task<std::string> sha256Of(std::string localPath);
 
-Task<> uploadProgram(transport::Machine& machine, std::string token, std::string localPath,
-                     std::string boardPath);
+/// `mode` is as for chmod. `progress` gets the percentage each time that it grows.
+Task<> upload(transport::Machine& machine, std::string token, std::string localPath,
+              std::string boardPath, std::string mode, std::function<void(int)> progress);
 
 /// Only its owner can read it.
 Task<> writePrivateFile(transport::Machine& machine, std::string token, std::string text,

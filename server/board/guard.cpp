@@ -23,8 +23,8 @@ Guard::Guard(Executor executor, std::function<void(const std::string&)> onLost)
 Task<> Guard::start(transport::Machine& machine, Duty duty) {
   const transport::Command command = scriptCommand(
       scripts::guard, "guard",
-      {token_, folder(), duty.stopSignal, std::to_string(duty.heartbeats ? patienceSeconds : 0),
-       duty.serverOnly ? "server" : "gdb"});
+      {token_, folder(), duty.stopSignal.empty() ? "0" : duty.stopSignal,
+       std::to_string(duty.heartbeats ? patienceSeconds : 0), duty.serverOnly ? "server" : "gdb"});
   process_ = co_await machine.start(command);
   co_await awaitAnswer(*process_, "guard");
   running_ = true;

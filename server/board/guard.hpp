@@ -15,6 +15,7 @@ class Guard {
   Guard(Executor executor, std::function<void(const std::string&)> onLost);
 
   struct Duty {
+    /// Empty if the program is to live on.
     std::string stopSignal;
     /// Whether it also cleans up when the link only goes silent.
     bool heartbeats = false;

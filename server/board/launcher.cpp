@@ -9,15 +9,20 @@ namespace cudap::board {
 using transport::shellQuote;
 
 std::string launcherScript(const config::Launch& launch, const Layout& layout,
-                           const std::string& terminal, const std::string& token) {
+                           const Streams& streams, const Guard& guard) {
   // gdb counts the execs on the way to the program, so built-ins must do everything: no `env`.
   // LINES and COLUMNS are gdb's own.
   std::string script = fmt::format(
-      "exec </dev/null >{} 2>&1\n"
+      "exec <>{} >&0 2>&0\n"
+      "echo $$ >{}/program\n"
       "cd {} || exit\n"
       "SHELL=$CUDAP_SHELL CUDAP_RUN={}:program\n"
       "unset CUDAP_SHELL LINES COLUMNS\n",
-      shellQuote(terminal), shellQuote(layout.cwd), token);
+      shellQuote(streams.terminal), guard.folder(), shellQuote(layout.cwd), guard.token());
+  if (!streams.inputFile.empty())
+    script += fmt::format("exec <{}\n", shellQuote(streams.inputFile));
+  if (!streams.terminalType.empty())
+    script += fmt::format("export TERM={}\n", shellQuote(streams.terminalType));
   for (const auto& [name, value] : launch.env) {
     script += value ? fmt::format("export {}={}\n", name, shellQuote(*value))
                     : fmt::format("unset {}\n", name);

@@ -2,14 +2,24 @@
 
 #include <string>
 
+#include "server/board/guard.hpp"
 #include "server/board/probe.hpp"
 #include "server/config/launch.hpp"
 
 namespace cudap::board {
 
+struct Streams {
+  /// The device.
+  std::string terminal;
+  /// For TERM. May be empty.
+  std::string terminalType;
+  /// Empty if the terminal is the input.
+  std::string inputFile;
+};
+
 /// The shell script through which gdb starts the program, with its arguments, environment, folder
 /// and terminal. GDB 7.12 can pass none of these to a server intact.
 std::string launcherScript(const config::Launch& launch, const Layout& layout,
-                           const std::string& terminal, const std::string& token);
+                           const Streams& streams, const Guard& guard);
 
 }  // namespace cudap::board

@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 
 std::string projectFolder(const config::Launch& launch) {
   if (!launch.boardDir.empty()) return launch.boardDir;
+  if (launch.mode == config::Mode::Attach) return "/";
   const fs::path program = launch.program.empty() ? launch.boardProgram : launch.program;
   if (!launch.board) return launch.program.empty() ? fs::current_path() : program.parent_path();
   // People share boards and accounts, and many programs are called "app".
@@ -60,7 +61,19 @@ class Findings {
       fail(fmt::format("The working folder {} does not exist on {}.", answers_["cwd"], place_),
            fmt::format("Set \"cwd\" to a folder on {}, or leave it out.", place_));
     }
-    if (!deploys(launch_)) {
+    if (!answers_["input"].empty() && answers_["input.is"].empty()) {
+      const char* attribute = launch_.mode == config::Mode::Launch ? "stdin" : "coreFile";
+      fail(fmt::format("The \"{}\" is not on this machine, and there is no file {} to read on {}.",
+                       attribute, answers_["input"], place_),
+           "Correct the path.");
+    }
+    if (launch_.mode == config::Mode::Attach) {
+      if (answers_["process.owner"].empty()) {
+        fail(fmt::format("There is no such process on {}.", place_),
+             "\"processId\" must be its id there. Leave it out to choose from a list, or use "
+             "\"processName\".");
+      }
+    } else if (!deploys(launch_)) {
       requireExecutable("program", launch_.boardProgram.empty() ? "program" : "boardProgram");
     } else if (answers_["program.is"] == "folder") {
       fail(fmt::format("The program cannot be uploaded as {}, which is a folder.",
@@ -80,7 +93,9 @@ class Findings {
             answers_["debugger"],
             answers_["server"],
             releaseIn(answers_["server.banner"]),
-            answers_["program.sha256"]};
+            answers_["program.sha256"],
+            answers_["input"],
+            attachAdvice()};
   }
 
   std::string checkDebugger() {
@@ -96,6 +111,25 @@ class Findings {
   }
 
  private:
+  std::string attachAdvice() {
+    if (answers_["process.tracer"] != "0") {
+      return fmt::format("Process {} is debugging it already; end that first.",
+                         answers_["process.tracer"]);
+    }
+    if (answers_["process.owner"] != answers_["user"] && answers_["user"] != "0") {
+      return fmt::format("It belongs to another user (uid {}); log in as that user or as root.",
+                         answers_["process.owner"]);
+    }
+    if (!answers_["ptrace_scope"].empty() && answers_["ptrace_scope"] != "0") {
+      return fmt::format(
+          "kernel.yama.ptrace_scope is {} on {}. Run `sudo sysctl kernel.yama.ptrace_scope=0` "
+          "there, or have the program call prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY).",
+          answers_["ptrace_scope"], place_);
+    }
+    return "The process forbids it, as one does that is set-user-ID, has capabilities or has "
+           "turned PR_SET_DUMPABLE off. Log in as root, or launch it from cudap.";
+  }
+
   static std::string withoutDots(const fs::path& path) {
     fs::path result;
     for (const fs::path& part : path) {
@@ -144,14 +178,21 @@ bool deploys(const config::Launch& launch) {
   return !launch.program.empty() && (launch.board || !launch.boardProgram.empty());
 }
 
-Task<Layout> probe(transport::Machine& machine, const config::Launch& launch) {
+const config::EitherPath& inputOf(const config::Launch& launch) {
+  return launch.mode == config::Mode::Launch ? launch.input : launch.coreFile;
+}
+
+Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, int processId) {
+  const bool launches = launch.mode == config::Mode::Launch;
   const std::vector<std::string> arguments = {launch.debugsFromHost() ? "server" : "both",
                                               projectFolder(launch),
                                               launch.debuggerPath,
                                               launch.serverPath,
                                               programOnBoard(launch),
                                               deploys(launch) ? localSize(launch.program) : "",
-                                              launch.cwd};
+                                              launches ? launch.cwd : "",
+                                              inputOf(launch).local ? "" : inputOf(launch).path,
+                                              processId != 0 ? std::to_string(processId) : ""};
   Answers answers = co_await ask(machine, arguments);
   co_return Findings(std::move(answers), launch, launch.board.has_value()).check();
 }

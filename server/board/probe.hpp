@@ -17,13 +17,21 @@ struct Layout {
   std::string serverRelease;
   /// Of the board's copy of the program; empty if that plainly differs or is missing.
   std::string programSha256;
+  /// The `stdin` or `coreFile`, if that is the board's.
+  std::string input;
+  /// The likely cause and the fix, should attaching fail.
+  std::string attachAdvice;
 };
 
 /// Whether the local program is copied, rather than run where it is.
 bool deploys(const config::Launch& launch);
 
+/// The file that is read besides the program: its input, or its core dump.
+const config::EitherPath& inputOf(const config::Launch& launch);
+
 /// Makes the project's folder, and throws an Error for whatever would stop the launch.
-Task<Layout> probe(transport::Machine& machine, const config::Launch& launch);
+/// `processId` is 0 unless it is to be attached to.
+Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, int processId);
 
 /// For a debugger that runs on this machine while the program does not.
 Task<std::string> findDebuggerHere(transport::Machine& here, const config::Launch& launch);

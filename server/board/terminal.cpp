@@ -6,14 +6,23 @@
 
 namespace cudap::board {
 
-Task<std::string> Terminal::open(transport::Machine& machine, std::string token) {
-  transport::Command command = scriptCommand(scripts::terminal, "terminal", {token});
+Task<std::string> Terminal::open(transport::Machine& machine, const Guard& guard,
+                                 bool interactive) {
+  transport::Command command = scriptCommand(
+      scripts::terminal, "terminal", {guard.folder(), interactive ? "terminal" : "console"});
+  // The guard sees only the environment that a process started with.
+  command.argv.insert(command.argv.begin(), {"env", "CUDAP_RUN=" + guard.token() + ":terminal"});
   command.terminal = true;
   holder_ = co_await machine.start(command);
   std::string device = co_await awaitAnswer(*holder_, "terminal");
   open_ = true;
   spawn(executor_, relay());
   co_return device;
+}
+
+Task<> Terminal::type(std::string bytes) {
+  const Finally turn = co_await typing_.lock();
+  co_await holder_->write(std::move(bytes));
 }
 
 Task<> Terminal::relay() {

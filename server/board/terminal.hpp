@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "server/board/guard.hpp"
 #include "transport/machine.hpp"
 
 namespace cudap::board {
@@ -17,8 +18,11 @@ class Terminal {
 
   Terminal(Executor executor, Sink sink) : executor_(std::move(executor)), sink_(std::move(sink)) {}
 
-  /// Returns the device's path.
-  Task<std::string> open(transport::Machine& machine, std::string token);
+  /// Returns the device's path. An interactive one echoes, and ends lines as a terminal does.
+  Task<std::string> open(transport::Machine& machine, const Guard& guard, bool interactive);
+  /// Waits if the program has much input that it has not read.
+  Task<> type(std::string bytes);
+  Task<> resize(int columns, int rows) { return holder_->resize(columns, rows); }
   /// Once the guard has cleaned up, waits until the last output is passed on.
   Task<> drain();
 
@@ -31,6 +35,7 @@ class Terminal {
   bool open_ = false;
   bool delivering_ = false;
   Signal changed_;
+  Mutex typing_;
 };
 
 }  // namespace cudap::board

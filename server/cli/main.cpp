@@ -1,9 +1,12 @@
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 
 #include <CLI/CLI.hpp>
 
+#include "server/board/editor_terminal.hpp"
 #include "server/cli/init.hpp"
+#include "server/common/text.hpp"
 #include "server/requests/adapter.hpp"
 
 namespace {
@@ -24,6 +27,25 @@ void addInit(CLI::App& app, cudap::cli::InitOptions& options) {
   init->callback([&] { cudap::cli::init(options); });
 }
 
+void addTerminal(CLI::App& app) {
+  CLI::App* terminal = app.add_subcommand(
+      "terminal", "Joins this terminal to the program's. The editor runs it by itself.");
+  terminal
+      ->add_option_function<std::string>(
+          "SOCKET",
+          [](const std::string& socket) {
+            cudap::transport::EventLoop loop;
+            static_cast<void>(loop.run(cudap::board::joinProgramTerminal(loop, socket)));
+          },
+          "Where the adapter waits")
+      ->required();
+}
+
+/// A way to start cudap again that holds in any folder.
+std::string commandFor(const std::string& called) {
+  return cudap::contains(called, "/") ? std::filesystem::absolute(called).string() : called;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -34,6 +56,7 @@ int main(int argc, char** argv) try {
   app.set_version_flag("--version", "cudap " CUDAP_VERSION);
   cudap::cli::InitOptions init;
   addInit(app, init);
+  addTerminal(app);
   CLI11_PARSE(app, argc, argv);
   if (!app.get_subcommands().empty()) return EXIT_SUCCESS;
 
@@ -42,7 +65,7 @@ int main(int argc, char** argv) try {
         << "cudap is waiting for an editor. To set one up, press Ctrl+C and run `cudap init`.\n";
   }
   cudap::transport::EventLoop loop;
-  return cudap::requests::serve(loop);
+  return cudap::requests::serve(loop, commandFor(argv[0]));
 } catch (const std::exception& error) {
   std::cerr << "cudap: " << error.what() << '\n';
   return EXIT_FAILURE;

@@ -72,13 +72,35 @@ constexpr auto table = std::to_array<Attribute>({
     {"programCwd", program, types::boardPath,
      "The same as `cwd`, and wins over it. For editors that take `cwd` for a local folder.",
      [](const Value& value, Launch& launch) { launch.cwd = value.boardPath(); }},
-    {"stopAtEntry", program, types::boolean, "Stop at `main`. Default: `false`.",
+    {"stdin", program, types::eitherPath,
+     "A file for its input: on this machine, or else on the board. `/dev/null` gives it none. "
+     "Default: what you type; see [Console](console.md#the-programs-input).",
+     [](const Value& value, Launch& launch) { launch.input = value.eitherPath(); }},
+    {"console", program, types::console,
+     "`internalConsole` (default), or `integratedTerminal` for a real terminal in the editor.",
+     [](const Value& value, Launch& launch) {
+       launch.editorTerminal = value.choice({"internalConsole", "integratedTerminal"}) == 1;
+     }},
+    {"stopAtEntry", program, types::boolean,
+     "Stop at `main` or, after attaching, at once. Default: `false`.",
      [](const Value& value, Launch& launch) { launch.stopAtEntry = value.boolean(); }},
     {"stopSignal", program, types::stopSignal,
      "What the program gets when debugging ends for any reason, 2 s before it is killed: `SIGINT` "
      "(default), `SIGTERM`, `SIGHUP`, `SIGQUIT`, `SIGUSR1` or `SIGUSR2`. `SIGKILL` ends it at "
      "once.",
      [](const Value& value, Launch& launch) { launch.stopSignal = value.signalName(); }},
+
+    {"processId", attaching, types::processId,
+     "The process on the board, which lives on afterwards. With none of these three attributes, "
+     "the editor offers the board's processes.",
+     [](const Value& value, Launch& launch) { launch.processId = value.processId(); }},
+    {"processName", attaching, types::string,
+     "The name of its executable. If several match, the editor asks, or the error lists them.",
+     [](const Value& value, Launch& launch) { launch.processName = value.expanded(); }},
+    {"coreFile", attaching, types::eitherPath,
+     "A core dump of `program` or `boardProgram`: on this machine, or else on the board. It is "
+     "opened on the board, where its libraries are.",
+     [](const Value& value, Launch& launch) { launch.coreFile = value.eitherPath(); }},
 
     {"debuggerOn", debugger, types::side,
      "`board` (default), or `host` to run gdb on this machine and only its server on the board, "

@@ -8,6 +8,9 @@
 
 namespace cudap::config {
 
+/// The group of the attributes that only an `attach` request takes.
+inline constexpr const char* attaching = "With `\"request\": \"attach\"`";
+
 struct Attribute {
   const char* name;
   /// The heading under which the reference page lists it.
@@ -16,6 +19,8 @@ struct Attribute {
   /// Markdown.
   const char* description;
   void (*read)(const Value& value, Launch& launch);
+
+  [[nodiscard]] bool onlyForAttach() const { return std::string_view(group) == attaching; }
 };
 
 /// The one table from which parsing, checks, the JSON schema and the reference page come. A name in

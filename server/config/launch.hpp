@@ -14,7 +14,17 @@ struct BoardAddress {
   std::string user;
   std::string host;
   std::optional<int> port;
+
+  bool operator==(const BoardAddress&) const = default;
 };
+
+/// A file of this machine or, failing that, of the board.
+struct EitherPath {
+  std::string path;
+  bool local = false;
+};
+
+enum class Mode { Launch, Attach, CoreDump };
 
 /// No value unsets the variable.
 using Environment = std::map<std::string, std::optional<std::string>>;
@@ -30,6 +40,8 @@ struct SetupCommand {
 /// Paths on this machine are absolute. Paths on the board are as typed, since only the board knows
 /// its home folder. An empty path was not given.
 struct Launch {
+  Mode mode = Mode::Launch;
+
   std::optional<BoardAddress> board;
   std::string sshConfig;
   std::string identityFile;
@@ -42,9 +54,16 @@ struct Launch {
   std::vector<std::string> args;
   Environment env;
   std::string cwd;
+  EitherPath input;
+  bool editorTerminal = false;
   bool stopAtEntry = false;
   /// Without "SIG".
   std::string stopSignal = "INT";
+
+  /// 0 if it is to be found by name, or chosen.
+  int processId = 0;
+  std::string processName;
+  EitherPath coreFile;
 
   bool debuggerOnHost = false;
   std::string debuggerPath;
@@ -62,7 +81,9 @@ struct Launch {
   std::vector<std::string> warnings;
 
   /// Whether gdb and the program are on different machines.
-  [[nodiscard]] bool debugsFromHost() const { return debuggerOnHost && board; }
+  [[nodiscard]] bool debugsFromHost() const {
+    return debuggerOnHost && board && mode != Mode::CoreDump;
+  }
 };
 
 }  // namespace cudap::config

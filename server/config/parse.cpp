@@ -57,23 +57,29 @@ std::string warningFor(std::string_view name) {
 
 }  // namespace
 
-Launch parseLaunch(const nlohmann::json& configuration) {
+Launch parseLaunch(const nlohmann::json& configuration, bool attach) {
   if (!configuration.is_object() && !configuration.empty()) {
     throw Error(Error::Kind::Configuration, "The launch configuration is not an object.");
   }
-  Launch launch;
-  for (const Attribute& attribute : attributes()) {
-    const auto found = configuration.find(attribute.name);
-    if (found == configuration.end() || found->is_null()) continue;
-
-    attribute.read(Value(*found, attribute.name), launch);
-  }
   const Value all(configuration, "");
+  Launch launch;
+  if (attach) launch.mode = all["coreFile"].present() ? Mode::CoreDump : Mode::Attach;
+  for (const Attribute& attribute : attributes()) {
+    const std::string_view name = attribute.name;
+    const auto found = configuration.find(name);
+    if (found == configuration.end() || found->is_null()) continue;
+    // A running process names its own executable.
+    if (launch.mode == Mode::Attach && (name == "program" || name == "boardProgram")) continue;
+    if (attribute.onlyForAttach() && !attach) {
+      all[attribute.name].refuse("is for attaching", R"(Set "request" to "attach", or remove it.)");
+    }
+    attribute.read(all[attribute.name], launch);
+  }
   for (const Attribute& attribute : nsightAttributes()) {
     if (all[attribute.name].present()) attribute.read(all[attribute.name], launch);
   }
   reconcileWithNsight(all, launch);
-  if (launch.program.empty() && launch.boardProgram.empty()) {
+  if (launch.mode != Mode::Attach && launch.program.empty() && launch.boardProgram.empty()) {
     throw Error(Error::Kind::Configuration, "The launch configuration names no program.",
                 "Set \"program\" to an executable on this machine, or \"boardProgram\" to one on "
                 "the board.");

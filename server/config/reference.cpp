@@ -26,7 +26,7 @@ constexpr const char* introduction =
 }
 ```
 
-Only `program` or `boardProgram` is required. A **local path** is on the machine that runs cudap,
+A launch needs only `program` or `boardProgram`. A **local path** is on the machine that runs cudap,
 and a relative one starts in cudap's working folder. A **board path** is on the board, and a
 relative one starts in `boardDir`. Both may begin with `~/`. An unknown attribute gets a warning
 with the nearest name; a wrong value fails the launch with an error that names the attribute.
@@ -83,9 +83,13 @@ std::string manifestWithSchema(const std::string& manifest) {
         "From Nsight. " + schema["markdownDescription"].get<std::string>();
     schema["doNotSuggest"] = true;
   }
+  nlohmann::ordered_json forLaunch = properties;
+  for (const Attribute& attribute : attributes()) {
+    if (attribute.onlyForAttach()) forLaunch.erase(attribute.name);
+  }
   auto package = nlohmann::ordered_json::parse(manifest);
   package["contributes"]["debuggers"][0]["configurationAttributes"] = {
-      {"launch", {{"properties", properties}}}};
+      {"launch", {{"properties", forLaunch}}}, {"attach", {{"properties", properties}}}};
   return package.dump(2) + "\n";
 }
 

@@ -8,6 +8,11 @@ namespace cudap::config {
 /// Paths are on gdb's machine.
 struct Target {
   std::string program;
+  /// To attach to; and why that might fail, as far as the board's state tells.
+  int processId = 0;
+  std::string attachAdvice;
+  /// Needs no quoting.
+  std::string coreFile;
   /// A command that becomes the program.
   std::string wrapper;
   /// A shell line whose input and output are the debug server's. Empty if gdb runs the program

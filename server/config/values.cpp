@@ -134,6 +134,24 @@ std::string Value::localFile(const std::string& fix) const {
   return path;
 }
 
+EitherPath Value::eitherPath() const {
+  std::error_code absent;
+  const bool local = fs::is_regular_file(localPath(), absent);
+  return {local ? localPath() : boardPath(), local};
+}
+
+int Value::processId() const {
+  // Nsight's picker gives "1234:name".
+  const std::string text = expanded();
+  const std::string_view digits = trimmed(std::string_view(text).substr(0, text.find(':')));
+  int id = 0;
+  const char* end = digits.data() + digits.size();
+  if (!digits.empty() && (std::from_chars(digits.data(), end, id).ptr != end || id < 1)) {
+    refuse(fmt::format("is \"{}\"", text), "Use a process's number, or \"processName\".");
+  }
+  return id;
+}
+
 BoardAddress Value::boardAddress() const {
   const std::string text = string();
   if (contains(text, "${")) {

@@ -36,6 +36,8 @@ class Value {
   [[nodiscard]] std::string localPath() const;
   /// A local path to a file that must exist.
   [[nodiscard]] std::string localFile(const std::string& fix) const;
+  [[nodiscard]] EitherPath eitherPath() const;
+  [[nodiscard]] int processId() const;
   [[nodiscard]] BoardAddress boardAddress() const;
   [[nodiscard]] std::string signalName() const;
   /// An array, or one string that is split as a shell would, but with nothing expanded.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -13,44 +14,53 @@ namespace {
 namespace fs = std::filesystem;
 using mi::Command;
 using State = Breakpoint::State;
+using Change = Breakpoint::Change;
+using Kind = BreakpointKind;
 
-constexpr const char* notLoadedYet =
+constexpr const char* lineNotLoaded =
     "No code for this line is loaded yet. If it never is, build the file with -g (kernels: -G) or "
     "set \"sourceMap\".";
+constexpr const char* functionNotLoaded =
+    "No function of this name is loaded yet. If none ever is, check its spelling and namespace.";
 
 bool saysNoSuchFile(const std::string& warnings) {
   return contains(warnings, "No source file named") || contains(warnings, "No symbol table");
 }
 
-std::string objectionTo(const std::string& path, int line) {
-  if (path.empty() || path.find('\0') != std::string::npos) return "This source is not a file.";
-  return line < 1 ? "There is no such line." : "";
+auto placeOf(const BreakpointSpec& spec) { return std::tuple(spec.line, spec.place, spec.access); }
+
+void fail(Breakpoint& breakpoint, const std::string& why) {
+  breakpoint.state = State::Failed;
+  breakpoint.message = why;
 }
 
 }  // namespace
 
-Task<std::vector<Breakpoint>> Breakpoints::set(std::string path, std::vector<int> lines) {
+Task<std::vector<Breakpoint>> Breakpoints::set(Kind kind, Source source,
+                                               std::vector<BreakpointSpec> specs) {
   const Finally turn = co_await editing_.lock();
-  std::vector<Entry>& entries = files_[path];
-  std::multimap<int, Entry> earlier;
+  const Group group{kind, source.path};
+  std::vector<Entry>& entries = groups_[group];
+  std::multimap<decltype(placeOf({})), Entry> earlier;
   for (Entry& entry : std::exchange(entries, {}))
-    earlier.emplace(entry.requestedLine, std::move(entry));
+    earlier.emplace(placeOf(entry.spec), std::move(entry));
 
-  for (const int line : lines) {
-    const auto kept = earlier.lower_bound(line);
-    if (kept != earlier.end() && kept->first == line) {
-      entries.push_back(std::move(earlier.extract(kept).mapped()));
-    } else if (const std::string objection = objectionTo(path, line); !objection.empty()) {
-      entries.push_back({line, std::nullopt, {++lastId_, State::Failed, path, line, objection}});
-    } else {
-      entries.push_back(
-          {line,
-           std::nullopt,
-           {++lastId_, State::Pending, path, line, "The debugger has not started yet."}});
-    }
+  for (const BreakpointSpec& spec : specs) {
+    const auto kept = earlier.lower_bound(placeOf(spec));
+    const bool known = kept != earlier.end() && kept->first == placeOf(spec);
+    Entry& entry =
+        entries.emplace_back(known ? std::move(earlier.extract(kept).mapped()) : Entry());
+    if (known && entry.spec == spec && entry.number != 0) continue;
+    remove(entry);
+    entry.spec = spec;
+    entry.shown = {known ? entry.shown.id : ++lastId_, State::Pending, source, spec.line,
+                   "The debugger has not started yet."};
+    const std::string objection = Insertion::objectionTo(kind, spec, source.path);
+    if (!objection.empty()) fail(entry.shown, objection);
   }
-  for (auto& [line, entry] : earlier) remove(entry);
-  if (active_ && !gdb_.closed()) co_await place(path, entries);
+  for (auto& [where, entry] : earlier) remove(entry);
+  if (kind == Kind::Data) rationRegisters(entries);
+  if (active_ && !gdb_.closed()) co_await place(group, entries);
 
   std::vector<Breakpoint> answers;
   answers.reserve(entries.size());
@@ -58,51 +68,81 @@ Task<std::vector<Breakpoint>> Breakpoints::set(std::string path, std::vector<int
   co_return answers;
 }
 
-Task<> Breakpoints::activate() {
-  const Finally turn = co_await editing_.lock();
-  active_ = true;
-  for (auto& [path, entries] : files_) {
-    co_await place(path, entries);
-    for (const Entry& entry : entries) observer_.breakpointChanged(entry.shown);
+void Breakpoints::rationRegisters(std::vector<Entry>& watches) {
+  long left = Watchable::registers;
+  for (Entry& entry : watches) {
+    const long needed = std::strtol(entry.spec.place.c_str(), nullptr, 10);
+    if (needed <= left) {
+      left -= needed;
+      continue;
+    }
+    remove(entry);
+    fail(entry.shown,
+         "The CPU has 4 registers for data breakpoints, and they are taken. Remove another.");
   }
 }
 
-Task<> Breakpoints::place(std::string path, std::vector<Entry>& entries) {
-  const bool unknown = co_await insert(entries, sourceMap_.toBuilt(path));
-  if (!unknown) co_return;
-  const std::optional<std::string> otherName = co_await otherNameOf(path);
+Task<> Breakpoints::activate() {
+  const Finally turn = co_await editing_.lock();
+  active_ = true;
+  for (auto& [group, entries] : groups_) {
+    co_await place(group, entries);
+    for (const Entry& entry : entries) observer_.breakpointChanged(entry.shown, Change::Changed);
+  }
+}
+
+void Breakpoints::succeed(const Breakpoints& earlier) {
+  lastId_ = earlier.lastId_;
+  for (const auto& [group, entries] : earlier.groups_) {
+    const Kind kind = group.first;
+    for (Entry entry : entries) {
+      if (kind == Kind::Data || kind == Kind::Instruction || kind == Kind::Other) {
+        observer_.breakpointChanged(entry.shown, Change::Removed);
+        continue;
+      }
+      entry.number = 0;
+      if (Insertion::objectionTo(kind, entry.spec, group.second).empty())
+        entry.shown.state = State::Pending;
+      groups_[group].push_back(std::move(entry));
+    }
+  }
+}
+
+Task<> Breakpoints::place(Group group, std::vector<Entry>& entries) {
+  const std::string& path = group.second;
+  const bool onBoard = !entries.empty() && entries.front().shown.source.reference != 0;
+  const std::string builtPath = onBoard ? path : sourceMap_.toBuilt(path);
+  const bool unknown = co_await insert(group, entries, builtPath);
+  if (!unknown || group.first != Kind::Line) co_return;
+  const std::optional<std::string> otherName = co_await builtNameOf(path);
   if (!otherName) co_return;
   for (Entry& entry : entries) {
     if (entry.shown.state == State::Pending) remove(entry);
   }
-  co_await insert(entries, *otherName);
+  co_await insert(group, entries, *otherName);
 }
 
-Task<bool> Breakpoints::insert(std::vector<Entry>& entries, std::string builtPath) {
-  std::vector<std::pair<Entry*, Reply>> sent;
+Task<bool> Breakpoints::insert(Group group, std::vector<Entry>& entries, std::string builtPath) {
+  std::vector<std::pair<Entry*, Insertion>> sent;
   for (Entry& entry : entries) {
-    if (entry.number || !objectionTo(entry.shown.path, entry.requestedLine).empty()) continue;
-    // An explicit location, since FILE:LINE has quoting rules that no path with a quote survives.
-    sent.emplace_back(&entry, gdb_.send(Command("-break-insert", "-f --source")
-                                            .argument(builtPath)
-                                            .word("--line")
-                                            .argument(entry.requestedLine)));
+    if (entry.number != 0 || entry.shown.state == State::Failed) continue;
+    sent.emplace_back(
+        &entry, Insertion(gdb_, logpoints_, group.first, entry.spec, entry.shown.id, builtPath));
   }
   bool unknown = false;
-  for (const auto& [entry, reply] : sent) {
-    co_await reply.arrival();
-    if (reply.ok()) {
-      update(*entry, mi::breakpointOf(reply.results()), reply.warnings());
-      unknown = unknown || saysNoSuchFile(reply.warnings());
+  for (auto& [entry, insertion] : sent) {
+    const Insertion::Outcome outcome = co_await insertion.outcome();
+    if (outcome.error.empty()) {
+      update(group.first, *entry, outcome.state, outcome.warnings);
+      unknown = unknown || saysNoSuchFile(outcome.warnings);
     } else {
-      entry->shown.state = State::Failed;
-      entry->shown.message = reply.error();
+      fail(entry->shown, outcome.error);
     }
   }
   co_return unknown;
 }
 
-Task<std::optional<std::string>> Breakpoints::otherNameOf(std::string path) {
+Task<std::optional<std::string>> Breakpoints::builtNameOf(std::string path) {
   const Reply files = gdb_.send(Command("-file-list-exec-source-files"));
   co_await files.arrival();
   const fs::path wanted = fs::path(path).lexically_normal();
@@ -116,51 +156,96 @@ Task<std::optional<std::string>> Breakpoints::otherNameOf(std::string path) {
 }
 
 void Breakpoints::remove(Entry& entry) {
-  if (entry.number) gdb_.send(Command("-break-delete").argument(*entry.number));
-  entry.number.reset();
+  if (entry.number != 0)
+    gdb_.send(Command("-break-delete").argument(std::exchange(entry.number, 0)));
 }
 
-void Breakpoints::update(Entry& entry, const mi::Breakpoint& state, const std::string& warnings) {
+void Breakpoints::update(Kind kind, Entry& entry, const mi::Breakpoint& state,
+                         const std::string& warnings) {
   entry.number = state.number;
   Breakpoint& shown = entry.shown;
-  shown.line = state.placed && state.line > 0 ? state.line : entry.requestedLine;
-  if (state.placed) {
+  shown.line = state.placed && state.line > 0 ? state.line : entry.spec.line;
+  if (kind != Kind::Line) shown.source = sources_.of(state.file);
+  if (!state.enabled) {
+    fail(shown, "It was disabled in the debug console.");
+  } else if (state.placed || kind >= Kind::Data) {
     shown.state = State::Placed;
     shown.message.clear();
+  } else if (state.badCondition) {
+    fail(shown, "Its condition is not valid here. Check the names in it.");
   } else if (contains(warnings, "No line ") || contains(warnings, "No compiled code")) {
-    shown.state = State::Failed;
-    shown.message = fmt::format(
-        "The program has no code at or after line {} of this file. Rebuild it if the file has "
-        "changed.",
-        entry.requestedLine);
+    fail(shown, fmt::format("The program has no code at or after line {} of this file. Rebuild it "
+                            "if the file has changed.",
+                            entry.spec.line));
   } else if (shown.state != State::Failed) {
     shown.state = State::Pending;
-    shown.message = notLoadedYet;
+    shown.message = kind == Kind::Line ? lineNotLoaded : functionNotLoaded;
   }
+}
+
+Task<Finally> Breakpoints::openToConsole() {
+  auto turn = std::make_shared<Finally>(co_await editing_.lock());
+  consoleOpen_ = true;
+  co_return Finally([this, turn] { consoleOpen_ = false; });
+}
+
+void Breakpoints::adopt(const mi::Breakpoint& state) {
+  const Source source = sources_.of(state.file);
+  const Kind kind = source.path.empty() ? Kind::Other : Kind::Line;
+  Entry& entry = groups_[{kind, source.path}].emplace_back();
+  entry.spec.line = state.line;
+  entry.shown = {++lastId_, State::Pending, source, 0, ""};
+  update(kind, entry, state, "");
+  observer_.breakpointChanged(entry.shown, Change::Added);
 }
 
 void Breakpoints::handle(const mi::Record& record) {
-  if (record.text != "breakpoint-modified") return;
+  if (!record.text.starts_with("breakpoint-")) return;
   const mi::Breakpoint state = mi::breakpointOf(record.results);
-  for (auto& [path, entries] : files_) {
-    const auto entry = std::ranges::find(entries, std::optional(state.number), &Entry::number);
+  if (record.text == "breakpoint-created") {
+    if (consoleOpen_) adopt(state);
+    return;
+  }
+  const std::optional<int> deleted = record.results["id"].integer();
+  for (auto& [group, entries] : groups_) {
+    const auto entry = std::ranges::find(entries, deleted.value_or(state.number), &Entry::number);
     if (entry == entries.end()) continue;
     const Breakpoint before = entry->shown;
-    update(*entry, state, "");
-    if (entry->shown != before) observer_.breakpointChanged(entry->shown);
+    if (deleted) {
+      // Only a console command or a hit deletes one, and neither comes while `set` is at work.
+      entries.erase(entry);
+      observer_.breakpointChanged(before, Change::Removed);
+      return;
+    }
+    update(group.first, *entry, state, "");
+    if (entry->shown != before) observer_.breakpointChanged(entry->shown, Change::Changed);
   }
 }
 
-std::vector<int> Breakpoints::idsAt(int number) const {
-  std::vector<int> ids;
-  for (const auto& [path, entries] : files_) {
-    const auto hit = std::ranges::find(entries, std::optional(number), &Entry::number);
-    if (hit == entries.end()) continue;
+void Breakpoints::overhear(const mi::Record& record) {
+  if (record.kind != mi::Record::Kind::Log) return;
+  conditionFailed_ = conditionFailed_ || record.text.starts_with("Error in testing");
+  // The cause is on the next line, which may be in this record or in the next.
+  const std::string_view cause =
+      trimmed(linesOf(record.text).empty() ? "" : linesOf(record.text).back());
+  if (!conditionFailed_ || cause.empty() || cause.starts_with("Error in testing")) return;
+  conditionFailed_ = false;
+  observer_.notice(fmt::format("Stopped because a breakpoint's condition failed: {}", cause));
+}
+
+Breakpoints::Hit Breakpoints::hitOf(int number) const {
+  for (const auto& [group, entries] : groups_) {
+    const auto found = std::ranges::find(entries, number, &Entry::number);
+    if (found == entries.end()) continue;
+    Hit hit{group.first, found->spec.place, {}};
     for (const Entry& entry : entries) {
-      if (entry.shown.line == hit->shown.line) ids.push_back(entry.shown.id);
+      const bool twin = hit.kind == Kind::Line && entry.shown.line == found->shown.line &&
+                        entry.spec == BreakpointSpec{entry.spec.line};
+      if (twin || &entry == &*found) hit.ids.push_back(entry.shown.id);
     }
+    return hit;
   }
-  return ids;
+  return {};
 }
 
 }  // namespace cudap::debugger

@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "mi/views.hpp"
 #include "server/config/source_map.hpp"
-#include "server/debugger/gdb.hpp"
-#include "server/debugger/model.hpp"
+#include "server/debugger/insertion.hpp"
+#include "server/debugger/sources.hpp"
 
 namespace cudap::debugger {
 
@@ -16,41 +15,72 @@ namespace cudap::debugger {
 /// change.
 class Breakpoints {
  public:
-  Breakpoints(Gdb& gdb, Observer& observer, const config::SourceMap& sourceMap)
-      : gdb_(gdb), observer_(observer), sourceMap_(sourceMap) {}
+  Breakpoints(Gdb& gdb, Observer& observer, Logpoints& logpoints, const Sources& sources,
+              const config::SourceMap& sourceMap)
+      : gdb_(gdb),
+        observer_(observer),
+        logpoints_(logpoints),
+        sources_(sources),
+        sourceMap_(sourceMap) {}
 
-  /// Replaces those of one file. One that stays keeps its id and its place in gdb. The answers are
-  /// in the order asked.
-  Task<std::vector<Breakpoint>> set(std::string path, std::vector<int> lines);
+  /// Replaces those of one kind, and for lines those of one file. One that stays keeps its id and,
+  /// unless it was edited, its count of hits. The answers are in the order asked.
+  Task<std::vector<Breakpoint>> set(BreakpointKind kind, Source source,
+                                    std::vector<BreakpointSpec> specs);
   /// Once gdb is ready, gives it those that were set before.
   Task<> activate();
+  /// Takes over from the run before a restart, but for those at addresses.
+  void succeed(const Breakpoints& earlier);
 
+  /// While the result lives, the breakpoints that gdb makes are the user's, from the console.
+  Task<Finally> openToConsole();
   void handle(const mi::Record& record);
-  /// The ids of all that share the place of gdb's breakpoint `number`.
-  [[nodiscard]] std::vector<int> idsAt(int number) const;
+  /// gdb stops if it cannot evaluate a condition, and says why only in passing.
+  void overhear(const mi::Record& record);
+
+  struct Hit {
+    BreakpointKind kind = BreakpointKind::Other;
+    std::string place;
+    /// Of all that share the place.
+    std::vector<int> ids;
+  };
+  /// About gdb's breakpoint `number`.
+  [[nodiscard]] Hit hitOf(int number) const;
+
+  /// gdb's name for a file, even one that the build reached through `..` or a link. Nothing if gdb
+  /// knows no such file.
+  Task<std::optional<std::string>> builtNameOf(std::string path);
 
  private:
   struct Entry {
-    int requestedLine = 0;
-    /// gdb's.
-    std::optional<int> number;
+    BreakpointSpec spec;
+    /// gdb's, or 0.
+    int number = 0;
     Breakpoint shown;
   };
+  /// A kind and, for lines, the file.
+  using Group = std::pair<BreakpointKind, std::string>;
 
+  Task<> place(Group group, std::vector<Entry>& entries);
   /// Returns whether gdb knows no file of that name.
-  Task<bool> insert(std::vector<Entry>& entries, std::string builtPath);
-  Task<> place(std::string path, std::vector<Entry>& entries);
-  /// gdb's name for a local file that the build reached another way: through `..` or a link.
-  Task<std::optional<std::string>> otherNameOf(std::string path);
+  Task<bool> insert(Group group, std::vector<Entry>& entries, std::string builtPath);
+  /// cuda-gdb takes any number of watchpoints, and then silently misses them all.
+  void rationRegisters(std::vector<Entry>& watches);
   void remove(Entry& entry);
-  static void update(Entry& entry, const mi::Breakpoint& state, const std::string& warnings);
+  void update(BreakpointKind kind, Entry& entry, const mi::Breakpoint& state,
+              const std::string& warnings);
+  void adopt(const mi::Breakpoint& state);
 
   Gdb& gdb_;
   Observer& observer_;
+  Logpoints& logpoints_;
+  const Sources& sources_;
   const config::SourceMap& sourceMap_;
-  std::map<std::string, std::vector<Entry>> files_;
+  std::map<Group, std::vector<Entry>> groups_;
   int lastId_ = 0;
   bool active_ = false;
+  bool consoleOpen_ = false;
+  bool conditionFailed_ = false;
   Mutex editing_;
 };
 

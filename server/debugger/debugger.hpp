@@ -22,26 +22,62 @@ class Debugger {
            Supervisor& supervisor);
   ~Debugger();
 
+  /// Before `load`: takes over the breakpoints of the debugger before a restart, which is closed.
+  void succeed(Debugger& earlier);
   /// `gdb` is freshly started.
   Task<> load(std::shared_ptr<transport::Process> gdb, config::Target target);
+  /// Lets go of the program and closes, within a few seconds whatever happens.
+  Task<> detach();
   /// Fails what is pending, and all that is asked later, with this reason.
   void close(const Error& reason);
 
-  /// Allowed at any time: before `load`, and while the program runs.
-  Task<std::vector<Breakpoint>> setBreakpoints(std::string path, std::vector<int> lines);
+  /// Allowed at any time: before `load`, and while the program runs. `source` is for lines.
+  Task<std::vector<Breakpoint>> setBreakpoints(BreakpointKind kind, Source source,
+                                               std::vector<BreakpointSpec> specs);
+  Task<std::vector<int>> linesWithCode(Source source, int first, int last);
+  /// For a child of `handle`; with no handle, for an expression.
+  Task<Watchable> watchable(int handle, std::string name, std::optional<int> frameId);
 
   /// These return once the program runs. The Observer hears of the stop after the caller's turn.
   Task<> start();
-  Task<> resume(Motion motion, Granularity granularity, int thread);
+  /// `destination` is one of `jumps` for a jump, and may be one of `calls` for a step into.
+  Task<> resume(Motion motion, Granularity granularity, int thread,
+                std::optional<int> destination = {});
   void pause();
+  /// Breaks off a function call that an expression makes, if there is one.
+  void interruptCall();
+  [[nodiscard]] bool running() const;
+  Task<std::vector<Destination>> jumps(Source source, int line);
+  Task<std::vector<Destination>> calls(int frameId);
 
   Task<std::vector<Thread>> threads();
   Task<Stack> stack(int thread, int start, int count);
-  /// A handle for `children`.
-  int locals(int frameId);
+  Task<Fault> fault(int thread);
+  std::vector<Scope> scopes(int frameId);
   Task<std::vector<Variable>> children(int handle, Page page);
-  /// With no frame, in the one that stopped.
-  Task<Variable> evaluate(std::string expression, std::optional<int> frameId, Purpose purpose);
+  /// With no frame, these work in the one that stopped.
+  Task<Variable> evaluate(std::string expression, std::optional<int> frameId, Purpose purpose,
+                          bool hex);
+  Task<Variable> assign(std::string expression, std::optional<int> frameId, std::string value,
+                        bool hex);
+  Task<Variable> assignChild(int handle, std::string name, std::string value, bool hex);
+
+  /// Whether the console's input is a gdb command, and not an expression.
+  static bool isCommand(std::string_view typed);
+  /// Returns its output. Allowed while the program runs.
+  Task<std::string> runCommand(std::string typed, std::optional<int> frameId);
+  Task<Completions> complete(std::string typed, std::optional<int> frameId);
+
+  /// `memory` is a Variable's, or an address.
+  Task<std::uint64_t> addressOf(std::string memory);
+  Task<Memory> readMemory(std::uint64_t address, int count);
+  Task<> writeMemory(std::uint64_t address, std::string bytes);
+  Task<std::vector<Instruction>> disassemble(std::uint64_t address, int offset, int count);
+
+  [[nodiscard]] std::vector<Module> modules() const;
+  /// Those that can be shown.
+  Task<std::vector<Source>> sources();
+  Task<std::string> readSource(int reference);
 
  private:
   struct Parts;

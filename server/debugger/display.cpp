@@ -74,25 +74,4 @@ bool hasInside(std::string_view type, std::string_view value) {
          !contains(type, "(*)(");
 }
 
-bool assigns(std::string_view expression) {
-  char quote = 0;
-  for (std::size_t i = 0; i < expression.size(); ++i) {
-    const std::string_view rest = expression.substr(i);
-    if (quote != 0) {
-      if (rest.front() == '\\') ++i;
-      if (rest.front() == quote) quote = 0;
-    } else if (rest.front() == '"' || rest.front() == '\'') {
-      quote = rest.front();
-    } else if (rest.starts_with("==") || rest.starts_with("!=") || rest.starts_with("<=") ||
-               rest.starts_with(">=")) {
-      ++i;
-    } else {
-      for (const char* sign : {"=", "++", "--", "<<=", ">>=", "$_shell"}) {
-        if (rest.starts_with(sign)) return true;
-      }
-    }
-  }
-  return false;
-}
-
 }  // namespace cudap::debugger

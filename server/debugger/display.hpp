@@ -11,6 +11,15 @@ namespace cudap::debugger {
 
 std::string fileName(const std::string& path);
 
+/// The `file` of each.
+template <class Items>
+std::vector<std::string> filesOf(const Items& items) {
+  std::vector<std::string> files;
+  files.reserve(items.size());
+  for (const auto& item : items) files.push_back(item.file);
+  return files;
+}
+
 /// The function, or else the address; with the library where there is no source.
 std::string frameName(const mi::Frame& frame);
 
@@ -23,8 +32,5 @@ std::optional<int> arrayLengthOf(std::string_view type);
 
 /// Whether a value that gdb printed has more behind it: an aggregate, or a pointer to data.
 bool hasInside(std::string_view type, std::string_view value);
-
-/// Whether an expression assigns. gdb's own bar does not cover registers and its variables.
-bool assigns(std::string_view expression);
 
 }  // namespace cudap::debugger

@@ -85,6 +85,7 @@ Task<> Gdb::read() {
       for (mi::Record& record : parser.feed(chunk)) {
         if (!closed()) handle(std::move(record));
       }
+      if (std::exchange(overheard_, false)) co_await hooks_.caughtUp();
     }
     cause = fmt::format(
         "The debugger ended unexpectedly{}{}. Check that it starts by itself and that the board is "
@@ -109,6 +110,12 @@ Task<> Gdb::watchForSilence() {
 
 void Gdb::handle(mi::Record record) {
   Reply::State* current = waiting_.empty() || programRunning_ ? nullptr : waiting_.front().get();
+  const bool audible =
+      record.kind == Kind::Console || record.kind == Kind::Log || record.kind == Kind::Result;
+  if (audible && hooks_.overhear(record)) {
+    overheard_ = true;
+    return;
+  }
   switch (record.kind) {
     case Kind::Console:
       if (current != nullptr) current->console += record.text;
@@ -117,6 +124,10 @@ void Gdb::handle(mi::Record record) {
       if (current != nullptr) current->warnings += record.text;
       return;
     case Kind::Foreign:
+      if (current != nullptr && record.text.starts_with(shellMark)) {
+        current->console += record.text.substr(1) + '\n';
+        return;
+      }
       lastWords_ += record.text + '\n';
       lastWords_.erase(0, lastWords_.size() - std::min<std::size_t>(lastWords_.size(), 1000));
       return;
@@ -130,10 +141,11 @@ void Gdb::handle(mi::Record record) {
         Reply::State& state = *waiting_.front();
         state.arrived = true;
         state.ok = record.text != "error";
+        state.resumed = programRunning_;
         state.results = std::move(record.results);
         state.changed.notify();
         waiting_.pop_front();
-        return;
+        if (!programRunning_) return;
       }
       break;
     case Kind::Notify:

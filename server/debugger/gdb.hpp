@@ -25,6 +25,8 @@ class Reply {
   [[nodiscard]] Task<> success(Error::Kind kind = Error::Kind::Debugger) const;
 
   [[nodiscard]] bool ok() const { return state_->ok; }
+  /// Whether the command set the program going.
+  [[nodiscard]] bool resumed() const { return state_->resumed; }
   [[nodiscard]] const mi::Value& results() const { return state_->results; }
   [[nodiscard]] const std::string& error() const { return results()["msg"].text; }
   /// What the command printed, and what it warned of.
@@ -37,6 +39,7 @@ class Reply {
     std::uint64_t token = 0;
     bool arrived = false;
     bool ok = false;
+    bool resumed = false;
     mi::Value results;
     std::string console;
     std::string warnings;
@@ -48,13 +51,21 @@ class Reply {
   std::shared_ptr<State> state_ = std::make_shared<State>();
 };
 
+/// A shell command prints straight into the MI stream. Its lines count as its output if they start
+/// with this, which no MI record does.
+inline constexpr char shellMark = '|';
+
 /// The command queue. All that is sent in one turn of the event loop leaves in one write, and so
 /// costs one round trip.
 class Gdb {
  public:
   struct Hooks {
-    /// Gets stops, notifications, and a result that no command waits for.
+    /// Gets stops, notifications, the result "running", and one that no command waits for.
     std::function<void(const mi::Record&)> event;
+    /// Sees text and results first. Text for which it returns true goes no further.
+    std::function<bool(const mi::Record&)> overhear;
+    /// Awaited after such text, before more is read.
+    std::function<Task<>()> caughtUp;
     std::function<void(const std::string&)> lost;
     /// Called four times a second at first, then once, while a command waits and nothing comes.
     std::function<void()> silent;
@@ -86,6 +97,7 @@ class Gdb {
   std::deque<std::shared_ptr<Reply::State>> waiting_;
   /// While the program runs, what gdb prints is not about the command that waits behind it.
   bool programRunning_ = false;
+  bool overheard_ = false;
   /// What gdb printed outside MI since its last answer. If it dies, this says why.
   std::string lastWords_;
   std::exception_ptr closed_;

@@ -12,8 +12,10 @@ template <class Item>
 class Handles {
  public:
   int add(Item item) {
+    if (items_.empty()) first_ = issued + 1;
     items_.push_back(std::move(item));
-    return first_ + static_cast<int>(items_.size()) - 1;
+    issued = first_ + static_cast<int>(items_.size()) - 1;
+    return issued;
   }
 
   [[nodiscard]] Item at(int handle) const {
@@ -21,12 +23,11 @@ class Handles {
     return items_[static_cast<std::size_t>(handle - first_)];
   }
 
-  void clear() {
-    first_ += static_cast<int>(items_.size());
-    items_.clear();
-  }
+  void clear() { items_.clear(); }
 
  private:
+  /// Shared, so that the count goes on across a restart.
+  static inline int issued = 0;
   int first_ = 1;
   std::vector<Item> items_;
 };

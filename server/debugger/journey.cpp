@@ -1,20 +1,29 @@
 #include "server/debugger/journey.hpp"
 
-#include <filesystem>
-
 #include <fmt/core.h>
+
+#include "server/debugger/display.hpp"
 
 namespace cudap::debugger {
 
 using mi::Command;
 using Kind = ReturnPoints::Point::Kind;
 
-Journey::Journey(Gdb& gdb, Snapshot& snapshot, const config::SourceMap& sourceMap, Intent intent)
-    : snapshot_(snapshot), sourceMap_(sourceMap), intent_(std::move(intent)), points_(gdb) {
+Journey::Journey(Gdb& gdb, Snapshot& snapshot, Sources& sources, Intent intent)
+    : gdb_(gdb), snapshot_(snapshot), sources_(sources), intent_(std::move(intent)), points_(gdb) {
   if (intent_.isStep()) origin_ = askPlace(intent_.thread);
+  if (intent_.waypoint) {
+    waypoint_ = gdb.send(Command("-break-insert", "-p")
+                             .argument(intent_.thread)
+                             .word(fmt::format("*{:#x}", *intent_.waypoint)));
+  }
 }
 
 Command Journey::command() const {
+  if (intent_.motion == Motion::Jump && !begun_) {
+    return Command("-exec-jump", fmt::format("*{:#x}", *intent_.waypoint))
+        .inFrame(intent_.thread, 0);
+  }
   if (!intent_.isStep()) return Command("-exec-continue");
   std::string operation = intent_.motion == Motion::StepOver ? "-exec-next" : "-exec-step";
   if (intent_.granularity == Granularity::Instruction) operation += "-instruction";
@@ -23,17 +32,36 @@ Command Journey::command() const {
 }
 
 Task<> Journey::readOrigin() {
+  begun_ = true;
   if (origin_.empty()) co_return;
   intent_.origin = co_await placeFrom(origin_);
-  localSourcesOnly_ = intent_.origin.hasSource() && isHere(intent_.origin.frames.front());
+  shownSourcesOnly_ = intent_.origin.hasSource() && canShow(intent_.origin.frames.front());
   hideForeignSources(intent_.origin);
 }
 
 Task<Place> Journey::placeOf(int thread) { return placeFrom(askPlace(thread)); }
 
 bool Journey::caused(const StopFacts& facts) const {
-  return points_.find(facts.stop.breakpoint) ||
+  return points_.find(facts.stop.breakpoint) || (intent_.isStep() && isAtWaypoint(facts)) ||
          (lastMove_ == StepMove::LeaveInline && facts.stop.endsStep());
+}
+
+bool Journey::isAtWaypoint(const StopFacts& facts) const {
+  return waypoint_ && facts.stop.breakpoint == mi::breakpointOf(waypoint_->results()).number;
+}
+
+bool Journey::hasLanded(const StopFacts& facts) const {
+  // By address, since gdb names a breakpoint of the user's first.
+  return intent_.motion == Motion::Jump && facts.thread == intent_.thread &&
+         facts.stop.breakpoint && !facts.place.frames.empty() &&
+         facts.place.frames.front().address == intent_.waypoint;
+}
+
+void Journey::end() {
+  tidy();
+  const std::optional<Reply> inserted = std::exchange(waypoint_, std::nullopt);
+  if (inserted && inserted->ok())
+    gdb_.send(Command("-break-delete").argument(mi::breakpointOf(inserted->results()).number));
 }
 
 bool Journey::isStandstill(const StopFacts& facts) const {
@@ -44,6 +72,12 @@ bool Journey::isStandstill(const StopFacts& facts) const {
 }
 
 Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
+  if (isAtWaypoint(facts) && facts.place.base == intent_.origin.base) {
+    end();
+    intent_.motion = Motion::StepInto;
+    intent_.origin = facts.place;
+    co_return command();
+  }
   const std::optional<ReturnPoints::Point> point = points_.find(facts.stop.breakpoint);
   if (point && point->kind == Kind::Jump) {
     co_await followJump(point->target);
@@ -99,19 +133,19 @@ std::vector<Reply> Journey::askPlace(int thread) {
 Task<Place> Journey::placeFrom(std::vector<Reply> replies) {
   for (const Reply& reply : replies) co_await reply.arrival();
   Place place{mi::framesOf(replies[0].results()), mi::frameBaseOf(replies[1].console())};
+  co_await sources_.locate(filesOf(place.frames));
   hideForeignSources(place);
   co_return place;
 }
 
 void Journey::hideForeignSources(Place& place) const {
   for (mi::Frame& frame : place.frames) {
-    if (localSourcesOnly_ && !isHere(frame)) frame.file.clear();
+    if (shownSourcesOnly_ && !canShow(frame)) frame.file.clear();
   }
 }
 
-bool Journey::isHere(const mi::Frame& frame) const {
-  std::error_code unreadable;
-  return std::filesystem::exists(sourceMap_.toLocal(frame.file), unreadable);
+bool Journey::canShow(const mi::Frame& frame) const {
+  return !sources_.of(frame.file).path.empty();
 }
 
 }  // namespace cudap::debugger

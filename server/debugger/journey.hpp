@@ -3,9 +3,9 @@
 #include <optional>
 #include <vector>
 
-#include "server/config/source_map.hpp"
 #include "server/debugger/return_points.hpp"
 #include "server/debugger/snapshot.hpp"
+#include "server/debugger/sources.hpp"
 #include "server/debugger/stop_policy.hpp"
 
 namespace cudap::debugger {
@@ -15,7 +15,7 @@ namespace cudap::debugger {
 class Journey {
  public:
   /// For a step, the program must be stopped: it asks where the thread is.
-  Journey(Gdb& gdb, Snapshot& snapshot, const config::SourceMap& sourceMap, Intent intent);
+  Journey(Gdb& gdb, Snapshot& snapshot, Sources& sources, Intent intent);
 
   [[nodiscard]] const Intent& intent() const { return intent_; }
   /// gdb's command for the intent.
@@ -23,7 +23,7 @@ class Journey {
   /// Gives up the step, and runs on.
   void justContinue() { intent_.motion = Motion::Continue; }
 
-  /// Waits to know where the step began.
+  /// Once gdb has taken the first command: waits to know where the step began.
   Task<> readOrigin();
   Task<Place> placeOf(int thread);
   /// Whether the journey's own doing led to the stop.
@@ -32,24 +32,33 @@ class Journey {
   [[nodiscard]] bool isStandstill(const StopFacts& facts) const;
   /// The command that goes on with the step after that stop; nothing if the step is over.
   Task<std::optional<mi::Command>> goOn(StopFacts facts);
-  /// Removes the hidden breakpoints.
+  /// Whether the stop is the end of a jump.
+  [[nodiscard]] bool hasLanded(const StopFacts& facts) const;
+  /// Removes the hidden breakpoints that can be set again.
   void tidy() { points_.clear(); }
+  /// Removes them all.
+  void end();
 
  private:
   std::vector<Reply> askPlace(int thread);
   Task<Place> placeFrom(std::vector<Reply> replies);
   void hideForeignSources(Place& place) const;
-  [[nodiscard]] bool isHere(const mi::Frame& frame) const;
+  [[nodiscard]] bool canShow(const mi::Frame& frame) const;
+  [[nodiscard]] bool isAtWaypoint(const StopFacts& facts) const;
   Task<> followJump(const char* target);
 
+  Gdb& gdb_;
   Snapshot& snapshot_;
-  const config::SourceMap& sourceMap_;
+  Sources& sources_;
   Intent intent_;
   std::vector<Reply> origin_;
   ReturnPoints points_;
-  /// If the step began in a file of this machine, code from any other file counts as having no
+  /// The reply to the insertion of its breakpoint.
+  std::optional<Reply> waypoint_;
+  bool begun_ = false;
+  /// If the step began in a file that can be shown, code from one that cannot counts as having no
   /// source.
-  bool localSourcesOnly_ = false;
+  bool shownSourcesOnly_ = false;
   StepMove lastMove_ = StepMove::Repeat;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,19 +8,36 @@
 #include "transport/async.hpp"
 
 // What the debugger tells its users, free of MI and of DAP. Lines count from 1, and paths are on
-// this machine.
+// this machine unless they come with a reference.
 namespace cudap::debugger {
 
-enum class Motion { Continue, StepOver, StepInto, StepOut };
+enum class Motion { Continue, StepOver, StepInto, StepOut, Jump };
 
 enum class Granularity { Line, Instruction };
 
 struct Stop {
-  enum class Reason { Entry, Breakpoint, Step, Pause, Fault };
+  enum class Reason {
+    Entry,
+    Breakpoint,
+    FunctionBreakpoint,
+    InstructionBreakpoint,
+    DataBreakpoint,
+    Step,
+    Jump,
+    Pause,
+    Fault,
+  };
   Reason reason = Reason::Fault;
   int thread = 0;
   std::string description;
   std::vector<int> breakpoints;
+};
+
+/// A signal or a C++ exception.
+struct Fault {
+  std::string name;
+  std::string description;
+  bool signal = false;
 };
 
 struct Thread {
@@ -27,12 +45,23 @@ struct Thread {
   std::string name;
 };
 
+struct Source {
+  /// Empty if there is none to show.
+  std::string path;
+  /// Not 0 for a file that only the board has.
+  int reference = 0;
+
+  bool operator==(const Source&) const = default;
+};
+
 struct Frame {
   int id = 0;
   std::string name;
-  /// Empty without debug information.
-  std::string path;
+  Source source;
   int line = 0;
+  std::uint64_t address = 0;
+  /// The user has gone up from it in the console.
+  bool passedOver = false;
 };
 
 struct Stack {
@@ -41,33 +70,75 @@ struct Stack {
   std::optional<int> depth;
 };
 
+struct Scope {
+  enum class Kind { Locals, Globals, Registers };
+  Kind kind = Kind::Locals;
+  int children = 0;
+};
+
 struct Variable {
   std::string name;
   std::string value;
-  std::string type;
+  std::string type = {};
   /// A handle to its members or elements; 0 if it has none.
   int children = 0;
   /// For an array.
-  std::optional<int> length;
+  std::optional<int> length = {};
+  /// What evaluates to it, if anything does.
+  std::string expression = {};
+  /// Where it is or, for a pointer, where that points. Empty if nowhere.
+  std::string memory = {};
 };
 
-/// Which children are wanted.
+/// Which children are wanted, and how.
 struct Page {
   bool members = true;
   bool elements = true;
   int start = 0;
   /// 0 for all.
   int count = 0;
+  bool hex = false;
 };
 
 /// Why an expression is evaluated, which decides what it may do.
 enum class Purpose { Hover, Watch, Console };
 
+/// What a data breakpoint on a variable would watch.
+struct Watchable {
+  /// As on x86-64 and on a Jetson's cores. Each covers up to 8 aligned bytes.
+  static constexpr int registers = 4;
+
+  /// How many of the CPU's registers it takes, a blank, and an expression. Empty if none is
+  /// possible, and then the description says why.
+  std::string place;
+  std::string description;
+};
+
+enum class BreakpointKind { Line, Function, Instruction, Data, Exception, Other };
+
+/// What the user asked for.
+struct BreakpointSpec {
+  enum class Access { Write, Read, Any };
+
+  int line = 0;
+  /// A function, an address, a Watchable's place, or "throw" or "catch".
+  std::string place = {};
+  Access access = Access::Write;
+  std::string condition = {};
+  std::string hitCondition = {};
+  std::string logMessage = {};
+
+  bool operator==(const BreakpointSpec&) const = default;
+};
+
 struct Breakpoint {
   enum class State { Placed, Pending, Failed };
+  enum class Change { Added, Changed, Removed };
+
   int id = 0;
   State state = State::Pending;
-  std::string path;
+  Source source;
+  /// 0 if it has none.
   int line = 0;
   /// Why it is not placed.
   std::string message;
@@ -75,16 +146,57 @@ struct Breakpoint {
   bool operator==(const Breakpoint&) const = default;
 };
 
+/// A place to jump to, or a call to step into.
+struct Destination {
+  int id = 0;
+  std::string label;
+  int line = 0;
+  std::uint64_t address = 0;
+};
+
+struct Instruction {
+  std::uint64_t address = 0;
+  /// In hex. Empty where there is no code, and the entry only fills the list.
+  std::string bytes = {};
+  std::string text = {};
+  std::string function = {};
+  Source source = {};
+  int line = 0;
+};
+
+struct Memory {
+  std::uint64_t address = 0;
+  /// As many as could be read from there on.
+  std::string bytes;
+};
+
+struct Module {
+  /// On the board.
+  std::string path;
+  /// Of its code, if known.
+  std::string addresses;
+};
+
+struct Completions {
+  std::vector<std::string> words;
+  /// How many bytes at the end of the text they replace.
+  std::size_t replaced = 0;
+};
+
 /// Hears what the user should see.
 class Observer {
  public:
   virtual ~Observer() = default;
   virtual void stopped(const Stop& stop) = 0;
+  /// The stop in that thread is over, although the editor did not ask for that.
+  virtual void continued(int thread) = 0;
   virtual void threadStarted(int id) = 0;
   virtual void threadExited(int id) = 0;
-  virtual void breakpointChanged(const Breakpoint& breakpoint) = 0;
+  virtual void breakpointChanged(const Breakpoint& breakpoint, Breakpoint::Change change) = 0;
   /// One line for the console.
   virtual void notice(const std::string& text) = 0;
+  /// Waits until the notices so far are on their way, which bounds a flood of them.
+  virtual Task<> caughtUp() = 0;
 };
 
 /// What the debugger needs from whoever owns the program's machine.
@@ -98,6 +210,9 @@ class Supervisor {
   virtual void debuggerSilent() = 0;
   /// For a gdb that is not on the board: must put these files of the board into its sysroot.
   virtual Task<> provideLibraries(std::vector<std::string> paths) = 0;
+  /// Those of the files that can be read there.
+  virtual Task<std::vector<std::string>> findOnBoard(std::vector<std::string> paths) = 0;
+  virtual Task<std::string> readFromBoard(std::string path) = 0;
   virtual void programEnded(int exitCode) = 0;
   /// Debugging cannot go on.
   virtual void debuggerFailed(const std::string& cause) = 0;

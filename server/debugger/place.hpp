@@ -27,8 +27,10 @@ struct Intent {
   Granularity granularity = Granularity::Line;
   int thread = 0;
   Place origin;
+  /// Where to jump to; or the call at which a step over turns into a step into.
+  std::optional<std::uint64_t> waypoint = {};
 
-  [[nodiscard]] bool isStep() const { return motion != Motion::Continue; }
+  [[nodiscard]] bool isStep() const { return motion != Motion::Continue && motion != Motion::Jump; }
 };
 
 /// Whether the place is in a call or a signal handler that the step should not have ended in.

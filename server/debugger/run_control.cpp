@@ -19,7 +19,8 @@ std::string stallMessage(const Intent& intent, const config::AutoResume& setting
   const std::string place =
       from.file.empty() ? frameName(from) : fmt::format("{}:{}", fileName(from.file), from.line);
   return fmt::format(
-      "Still stepping from {}: a call or loop there has not ended. Pause shows where it is.{}",
+      "Still stepping from {}: a call or loop there has not ended, or waits for input. Pause shows "
+      "where it is.{}",
       place,
       settings.interruptAfterSeconds
           ? ""
@@ -29,19 +30,26 @@ std::string stallMessage(const Intent& intent, const config::AutoResume& setting
 }  // namespace
 
 RunControl::RunControl(Executor executor, const config::Launch& launch, Gdb& gdb,
-                       Snapshot& snapshot, Libraries& libraries, Supervisor& supervisor,
-                       Hooks hooks)
+                       Snapshot& snapshot, Libraries& libraries, Sources& sources,
+                       Supervisor& supervisor, Hooks hooks)
     : executor_(std::move(executor)),
       launch_(launch),
       gdb_(gdb),
       snapshot_(snapshot),
       libraries_(libraries),
+      sources_(sources),
       supervisor_(supervisor),
       hooks_(std::move(hooks)),
-      signals_(gdb, snapshot) {}
+      signals_(gdb, snapshot),
+      forks_(gdb) {}
 
 Task<> RunControl::start() {
   setOut({});
+  if (launch_.mode == config::Mode::Attach) {
+    interruptible_ = true;
+    co_await begin(journey_->command());
+    co_return;
+  }
   if (launch_.stopAtEntry) {
     const Reply entry = gdb_.send(Command("-break-insert", "-t main"));
     co_await entry.arrival();
@@ -54,15 +62,31 @@ Task<> RunControl::start() {
   if (pauseWanted_ || holds_ > 0) interrupt();
 }
 
-Task<> RunControl::resume(Motion motion, Granularity granularity, int thread) {
+Task<> RunControl::resume(Intent intent) {
   requireStopped();
-  setOut({motion, granularity, thread, {}});
+  setOut(std::move(intent));
   snapshot_.learn();
   return begin(journey_->command());
 }
 
+Task<> RunControl::present(Stop stop, mi::Stop why) {
+  setOut({});
+  interruptible_ = launch_.mode != config::Mode::CoreDump;
+  if (stop.thread != 0) snapshot_.select(snapshot_.top(stop.thread));
+  snapshot_.refresh();
+  co_await snapshot_.arrive();
+  stop.thread = snapshot_.top().thread;
+  report(std::move(stop), why);
+}
+
+void RunControl::adopt(bool askedFor) {
+  setOut({});
+  snapshot_.refresh();
+  spawn(executor_, follow(askedFor));
+}
+
 void RunControl::setOut(Intent intent) {
-  journey_.emplace(gdb_, snapshot_, launch_.sourceMap, std::move(intent));
+  journey_.emplace(gdb_, snapshot_, sources_, std::move(intent));
   signals_.forget();
   state_ = State::Running;
 }
@@ -79,6 +103,7 @@ Task<> RunControl::begin(Command command) {
   }
   // If this very command found that the program is gone, follow() reports that.
   if (!accepted.ok() && !(interruptible_ && programGone_)) {
+    journey_->end();
     snapshot_.stay();
     state_ = State::Stopped;
     moving_ = false;
@@ -157,7 +182,10 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
   // it as the end of the thread's next step, in which nothing has moved.
   const bool leftOver = overtaken_.erase(facts.thread) > 0 && journey_->isStandstill(facts);
   if (intent.isStep() && facts.thread != intent.thread) overtaken_.insert(intent.thread);
-  facts.own = facts.own || leftOver || journey_->caused(facts) || libraries_.caused(facts.stop);
+  if (!heard_ && lateError_.empty()) facts.own = co_await hooks_.excusesHalt();
+  const bool forking = co_await forks_.examine(facts);
+  facts.own =
+      facts.own || forking || leftOver || journey_->caused(facts) || libraries_.caused(facts.stop);
   if (!facts.own && !facts.stop.signal.empty() && !facts.stop.onDevice &&
       launch_.autoResume.enabled) {
     const std::uint64_t address =
@@ -181,6 +209,10 @@ Task<std::optional<Command>> RunControl::actOn(StopFacts facts, Verdict verdict)
   if (pauseWanted_) {
     report({Reason::Pause, facts.thread, "", {}});
     co_return std::nullopt;
+  }
+  if (forks_.imminent()) {
+    co_await forks_.lift();
+    co_return Command("-exec-continue");
   }
   if (verdict.action == Verdict::Action::Resume) co_return journey_->command();
   std::optional<Command> command = co_await journey_->goOn(facts);
@@ -207,10 +239,11 @@ void RunControl::watchForStall() {
 void RunControl::reportAsItIs(const StopFacts& facts) {
   const mi::Stop& why = facts.stop;
   Stop stop{Reason::Fault, facts.thread, "", {}};
-  if (why.reason == "breakpoint-hit") {
-    stop.reason =
-        why.breakpoint && why.breakpoint == entryBreakpoint_ ? Reason::Entry : Reason::Breakpoint;
-  } else if (why.endsStep()) {
+  if (journey_->hasLanded(facts)) {
+    stop.reason = Reason::Jump;
+  } else if (why.breakpoint) {
+    stop.reason = why.breakpoint == entryBreakpoint_ ? Reason::Entry : Reason::Breakpoint;
+  } else if (why.endsStep() || why.reason == "location-reached") {
     stop.reason = Reason::Step;
   } else if (!why.signal.empty()) {
     stop.description = fmt::format("{} ({})", why.signalMeaning, why.signal);
@@ -220,19 +253,19 @@ void RunControl::reportAsItIs(const StopFacts& facts) {
   }
   endJourney();
   if (stop.reason == Reason::Fault) hooks_.notice(stop.description);
-  report(std::move(stop), why.breakpoint);
+  report(std::move(stop), why);
 }
 
-void RunControl::report(Stop stop, std::optional<int> breakpoint) {
+void RunControl::report(Stop stop, const mi::Stop& why) {
   if (state_ == State::Ended) return;
   endJourney();
   state_ = State::Stopped;
   pauseWanted_ = false;
-  hooks_.stopped(std::move(stop), breakpoint);
+  hooks_.stopped(std::move(stop), why);
 }
 
 void RunControl::endJourney() {
-  journey_->tidy();
+  journey_->end();
   stallNotice_.reset();
   stallInterrupt_.reset();
   for (const std::string& line : notes_.take()) hooks_.notice(line);
@@ -243,6 +276,10 @@ void RunControl::pause() {
   if (pauseWanted_) interruptSent_ = false;
   pauseWanted_ = state_ == State::Running;
   if (moving_ || calls_ > 0) interrupt();
+}
+
+void RunControl::interruptCall() {
+  if (calls_ > 0 && state_ == State::Stopped) interrupt();
 }
 
 Task<Finally> RunControl::hold() {
@@ -275,9 +312,17 @@ void RunControl::requireStopped() const {
 void RunControl::handle(const mi::Record& record) {
   if (record.text == "thread-group-started") {
     programPid_ = record.results["pid"].integer().value_or(0);
+    programGroup_ = record.results["id"].text;
     supervisor_.programStarted(programPid_);
   } else if (record.text == "thread-group-exited") {
-    programGone_ = true;
+    programGone_ = programGone_ || record.results["id"].text == programGroup_;
+  } else if (record.kind == mi::Record::Kind::Result && record.text == "running" &&
+             state_ == State::Stopped) {
+    heard_.reset();
+    lateError_.clear();
+    moving_ = true;
+    adopt(/*askedFor=*/true);
+    hooks_.resumed();
   } else if (record.text == "error") {
     lateError_ = record.results["msg"].text;
   } else if (record.text == "stopped") {
@@ -291,9 +336,7 @@ void RunControl::handle(const mi::Record& record) {
   const bool moved = record.text == "stopped" && heard_->stop.reason != "signal-received";
   if (state_ == State::Stopped && (moved || programGone_)) {
     if (!moved) heard_.reset();
-    setOut({});
-    snapshot_.refresh();
-    spawn(executor_, follow(/*askedFor=*/false));
+    adopt(/*askedFor=*/false);
   }
 }
 

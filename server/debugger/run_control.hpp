@@ -6,6 +6,7 @@
 #include <string>
 
 #include "server/config/launch.hpp"
+#include "server/debugger/forks.hpp"
 #include "server/debugger/journey.hpp"
 #include "server/debugger/libraries.hpp"
 #include "server/debugger/resume_notes.hpp"
@@ -18,20 +19,32 @@ namespace cudap::debugger {
 class RunControl {
  public:
   struct Hooks {
-    /// `breakpoint` is gdb's number of the one that was hit.
-    std::function<void(Stop stop, std::optional<int> breakpoint)> stopped;
+    /// `why` is gdb's own account, if the stop is shown as gdb gave it.
+    std::function<void(Stop stop, const mi::Stop& why)> stopped;
+    /// A console command has set the program going.
+    std::function<void()> resumed;
+    /// Whether a halt that gdb did not announce has a cause that is no reason to stop.
+    std::function<Task<bool>()> excusesHalt;
     std::function<void(const std::string&)> notice;
   };
 
   RunControl(Executor executor, const config::Launch& launch, Gdb& gdb, Snapshot& snapshot,
-             Libraries& libraries, Supervisor& supervisor, Hooks hooks);
+             Libraries& libraries, Sources& sources, Supervisor& supervisor, Hooks hooks);
+
+  /// For a gdb that does not hear of them.
+  Task<> watchForks() { return forks_.watch(); }
 
   /// These return once gdb has accepted the command. No stop is reported before the caller's next
   /// wait.
   Task<> start();
-  Task<> resume(Motion motion, Granularity granularity, int thread);
+  Task<> resume(Intent intent);
+  /// Reports a stop at which the program has been all along: after attaching, in a dump, or anew.
+  /// With no thread, it is gdb's current one.
+  Task<> present(Stop stop, mi::Stop why);
 
   void pause();
+  /// Breaks off a call into the program, if there is one.
+  void interruptCall();
   /// Keeps the program still, and so gdb listening, for as long as the result lives. A running
   /// program is interrupted without the user seeing it, and goes on as it was asked to.
   Task<Finally> hold();
@@ -40,6 +53,8 @@ class RunControl {
 
   /// Whether gdb would answer at once.
   [[nodiscard]] bool listening() const { return state_ == State::Stopped && calls_ == 0; }
+  [[nodiscard]] bool running() const { return state_ == State::Running; }
+  [[nodiscard]] bool stopped() const { return state_ == State::Stopped; }
   void requireStopped() const;
   void handle(const mi::Record& record);
   /// After gdb was closed.
@@ -59,9 +74,11 @@ class RunControl {
   /// The next command, or nothing once the stop is reported.
   Task<std::optional<mi::Command>> actOn(StopFacts facts, Verdict verdict);
   void watchForStall();
-  void report(Stop stop, std::optional<int> breakpoint = std::nullopt);
+  void report(Stop stop, const mi::Stop& why = {});
   void reportAsItIs(const StopFacts& facts);
   void endJourney();
+  /// Follows a run or a stop that cudap did not send the command for.
+  void adopt(bool askedFor);
   void interrupt();
 
   Executor executor_;
@@ -69,9 +86,11 @@ class RunControl {
   Gdb& gdb_;
   Snapshot& snapshot_;
   Libraries& libraries_;
+  Sources& sources_;
   Supervisor& supervisor_;
   Hooks hooks_;
   Signals signals_;
+  Forks forks_;
   ResumeNotes notes_;
   std::optional<Journey> journey_;
   std::optional<Alarm> stallNotice_;
@@ -86,6 +105,8 @@ class RunControl {
   /// A signal before this would hit the shell that starts the program.
   bool interruptible_ = false;
   int programPid_ = 0;
+  /// gdb's name for the process. It changes if gdb follows a fork.
+  std::string programGroup_;
   bool programGone_ = false;
   bool pauseWanted_ = false;
   /// A SIGSTOP was sent and has not been seen. If another stop wins the race, it comes late.

@@ -21,7 +21,7 @@ Query Snapshot::localTypes() { return {Command("-stack-list-variables", "--simpl
 Query Snapshot::localValues() { return {Command("-stack-list-variables", "--all-values")}; }
 
 void Snapshot::requireCurrent(const Context& context) const {
-  if (!current_ || context.stop != stop_) throw Error::stale();
+  if (!isCurrent(context)) throw Error::stale();
 }
 
 std::vector<Reply> Snapshot::ask(const Context& context, const std::vector<Query>& queries) {
@@ -29,10 +29,11 @@ std::vector<Reply> Snapshot::ask(const Context& context, const std::vector<Query
   std::vector<Reply> replies;
   bool barred = false;
   for (const Query& query : queries) {
-    const std::string text = query.command.text();
+    const std::string text = query.key();
     const Key key{context.thread, context.frame, text};
     if (!answers_.contains(key)) {
       if (!std::exchange(barred, true)) allowChanges(false);
+      use(query.style);
       remember(key, query, gdb_.send(query.command.inFrame(context.thread, context.frame)));
     }
     replies.push_back(answers_.at(key));
@@ -44,17 +45,24 @@ std::vector<Reply> Snapshot::ask(const Context& context, const std::vector<Query
 }
 
 Query Snapshot::variableObject(const Context& context, const std::string& expression,
-                               bool recurring) const {
+                               bool recurring, Style style) const {
   // The top frame's are made before it is known which thread will stop.
-  std::string name = fmt::format("v{:x}", std::hash<std::string>()(expression));
+  std::string name = fmt::format("v{:x}{}", std::hash<std::string>()(expression), style.tag());
   if (!isTop(context)) name += fmt::format("_{}_{}", context.thread, context.frame);
-  return {Command("-var-create", name).word("*").argument(expression), name, recurring};
+  return {Command("-var-create", name).word("*").argument(expression), name, recurring, style};
 }
 
 Reply Snapshot::change(const Context& context, const Command& command) {
   requireCurrent(context);
+  Reply reply = gdb_.send(command.inFrame(context.thread, context.frame));
   drop();
-  return gdb_.send(command.inFrame(context.thread, context.frame));
+  return reply;
+}
+
+void Snapshot::select(const Context& context) {
+  drop();
+  gdb_.send(Command("-thread-select").argument(context.thread));
+  gdb_.send(Command("-stack-select-frame").argument(context.frame));
 }
 
 void Snapshot::drop() {
@@ -85,8 +93,9 @@ void Snapshot::refresh() {
   std::set<std::string> sent;
   allowChanges(false);
   for (const Query& query : queries) {
-    const bool fresh = sent.insert(query.command.text()).second;
-    if (fresh) coming_.emplace_back(query, gdb_.send(query.command));
+    if (!sent.insert(query.key()).second) continue;
+    use(query.style);
+    coming_.emplace_back(query, gdb_.send(query.command));
   }
   allowChanges(true);
 }
@@ -98,7 +107,7 @@ Task<bool> Snapshot::arrive() {
   ++stop_;
   current_ = true;
   for (const auto& [query, reply] : std::exchange(coming_, {})) {
-    remember({thread_, 0, query.command.text()}, query, reply);
+    remember({thread_, 0, query.key()}, query, reply);
   }
   co_return thread_ != 0;
 }
@@ -110,7 +119,23 @@ void Snapshot::stay() {
   current_ = true;
 }
 
+void Snapshot::use(Style style) {
+  if (style.hex != style_.hex) gdb_.send(Command::set("output-radix", style.hex ? "0x10" : "0xa"));
+  // `enable pretty-printer` would also bring back those that the user has turned off.
+  if (style.raw && !style_.raw) {
+    gdb_.send(Command::console(
+        "python cudap_printers = [(o, o.pretty_printers) for o in list(gdb.objfiles()) + "
+        "list(gdb.progspaces()) + [gdb]]; [setattr(o, 'pretty_printers', []) for o, _ in "
+        "cudap_printers]"));
+  } else if (!style.raw && style_.raw) {
+    gdb_.send(
+        Command::console("python [setattr(o, 'pretty_printers', p) for o, p in cudap_printers]"));
+  }
+  style_ = style;
+}
+
 void Snapshot::allowChanges(bool allowed) {
+  if (allowed) use({});
   // GDB before 9 lacks the second, but a call also needs to write to the stack.
   gdb_.send(Command::set("may-write-memory", allowed ? "on" : "off"));
   gdb_.send(Command::set("may-call-functions", allowed ? "on" : "off"));

@@ -19,6 +19,15 @@ struct Context {
   int frame = 0;
 };
 
+/// How gdb prints values.
+struct Style {
+  bool hex = false;
+  /// Without pretty printers.
+  bool raw = false;
+
+  [[nodiscard]] std::string tag() const { return std::string(hex ? "x" : "") + (raw ? "r" : ""); }
+};
+
 /// A command that only reads, and names no thread or frame.
 struct Query {
   mi::Command command;
@@ -26,6 +35,9 @@ struct Query {
   std::string creates = {};
   /// Whether to ask it again, unbidden, at the next stop.
   bool recurring = true;
+  Style style = {};
+
+  [[nodiscard]] std::string key() const { return style.tag() + command.text(); }
 };
 
 /// gdb's answers at the current stop, each asked for once.
@@ -49,16 +61,24 @@ class Snapshot {
   /// The frame 0 of a thread at this stop, or of the thread that stopped.
   [[nodiscard]] Context top(int thread) const { return {stop_, thread, 0}; }
   [[nodiscard]] Context top() const { return top(thread_); }
+  [[nodiscard]] bool isCurrent(const Context& context) const {
+    return current_ && context.stop == stop_;
+  }
   /// Throws if the context is of an earlier stop.
   void requireCurrent(const Context& context) const;
 
   std::vector<Reply> ask(const Context& context, const std::vector<Query>& queries);
   /// Makes a variable object whose name is the same at each stop.
   [[nodiscard]] Query variableObject(const Context& context, const std::string& expression,
-                                     bool recurring) const;
+                                     bool recurring, Style style) const;
 
   /// Sends a command that may change the program, and forgets every answer.
   Reply change(const Context& context, const mi::Command& command);
+
+  /// Makes it the context of commands that name none, and forgets every answer.
+  void select(const Context& context);
+  /// After the program was changed behind the snapshot's back.
+  void drop();
 
   /// Settles what the coming stops fetch: what was asked since the last call.
   void learn();
@@ -74,8 +94,8 @@ class Snapshot {
  private:
   using Key = std::tuple<int, int, std::string>;
 
-  void drop();
   void allowChanges(bool allowed);
+  void use(Style style);
   void remember(const Key& key, const Query& query, const Reply& reply);
   [[nodiscard]] bool isTop(const Context& context) const;
 
@@ -83,6 +103,7 @@ class Snapshot {
   std::uint64_t stop_ = 0;
   bool current_ = false;
   int thread_ = 0;
+  Style style_;
   std::map<Key, Reply> answers_;
   std::vector<std::string> variableObjects_;
 

@@ -48,16 +48,48 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
     frames = mi::framesOf(reply.results());
   }
 
+  std::vector<mi::Frame> wanted = frames;
+  std::erase_if(wanted,
+                [&](const mi::Frame& frame) { return frame.level < start || frame.level >= end; });
+  co_await sources_.locate(filesOf(wanted));
+
   Stack stack;
   if (!frames.empty() && frames.back().level + 1 < fetchedEnd)
     stack.depth = frames.back().level + 1;
-  for (const mi::Frame& frame : frames) {
-    if (frame.level < start || frame.level >= end) continue;
+  snapshot_.requireCurrent(context);
+  for (const mi::Frame& frame : wanted) {
     context.frame = frame.level;
-    stack.frames.push_back(
-        {frames_.add(context), frameName(frame), sourceMap_.toLocal(frame.file), frame.line});
+    const Source source = sources_.of(frame.file);
+    std::string name = frameName(frame);
+    if (source.path.empty() && !frame.file.empty())
+      name += fmt::format(" ({}:{})", fileName(frame.file), frame.line);
+    stack.frames.push_back({frames_.add(context), name, source, frame.line, frame.address,
+                            thread == chosen_.thread && frame.level < chosen_.frame});
   }
   co_return stack;
+}
+
+void Stacks::choose(const Context& context) {
+  chosen_ = context;
+  editorFollowed_ = false;
+}
+
+Context Stacks::forConsole(const Context& context) const {
+  return !editorFollowed_ && context.thread == chosen_.thread && context.frame == 0 ? chosen_
+                                                                                    : context;
+}
+
+void Stacks::opened(const Context& context) {
+  if (context.thread == chosen_.thread && context.frame == chosen_.frame) editorFollowed_ = true;
+}
+
+void Stacks::forgetFrames() {
+  frames_.clear();
+  chosen_ = {};
+}
+
+void Stacks::endThreads() {
+  for (const auto& [id, name] : std::exchange(names_, {})) observer_.threadExited(id);
 }
 
 void Stacks::handle(const mi::Record& record) {

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "server/config/source_map.hpp"
 #include "server/debugger/handles.hpp"
 #include "server/debugger/model.hpp"
 #include "server/debugger/snapshot.hpp"
+#include "server/debugger/sources.hpp"
 
 namespace cudap::debugger {
 
@@ -17,8 +17,8 @@ class Stacks {
   /// The most that one answer holds.
   static constexpr int mostFrames = 10'000;
 
-  Stacks(Snapshot& snapshot, Observer& observer, const config::SourceMap& sourceMap)
-      : snapshot_(snapshot), observer_(observer), sourceMap_(sourceMap) {}
+  Stacks(Snapshot& snapshot, Observer& observer, Sources& sources)
+      : snapshot_(snapshot), observer_(observer), sources_(sources) {}
 
   /// Needs no answer from gdb, so it also works while the program runs.
   [[nodiscard]] std::vector<Thread> threads() const;
@@ -30,15 +30,27 @@ class Stacks {
   Task<Stack> stack(int thread, int start, int count);
   [[nodiscard]] Context contextOf(int frameId) const { return frames_.at(frameId); }
 
-  void forgetFrames() { frames_.clear(); }
+  /// DAP cannot select a frame. But VS Code goes to the first that is not played down, so the
+  /// frames above this one are, until the next stop.
+  void choose(const Context& context);
+  /// For an editor that stays at the top frame, the console goes on in the chosen one.
+  [[nodiscard]] Context forConsole(const Context& context) const;
+  /// The editor shows that frame's variables.
+  void opened(const Context& context);
+
+  void forgetFrames();
+  /// Tells the observer that they are gone.
+  void endThreads();
   void handle(const mi::Record& record);
 
  private:
   Snapshot& snapshot_;
   Observer& observer_;
-  const config::SourceMap& sourceMap_;
+  Sources& sources_;
   std::map<int, std::string> names_;
   Handles<Context> frames_;
+  Context chosen_;
+  bool editorFollowed_ = false;
 };
 
 }  // namespace cudap::debugger

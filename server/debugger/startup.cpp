@@ -24,7 +24,12 @@ constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
     {"unwindonsignal", "on"},
     {"print frame-arguments", "none"},
     {"print null-stop", "on"},
+    {"print static-members", "off"},
+    {"print asm-demangle", "on"},
+    {"exec-file-mismatch", "off"},
 });
+
+bool exists(const Reply& command) { return command.results()["command"]["exists"].text == "true"; }
 
 void require(const Reply& reply, const std::string& what, const char* fix) {
   if (reply.ok()) return;
@@ -34,7 +39,8 @@ void require(const Reply& reply, const std::string& what, const char* fix) {
 
 }  // namespace
 
-Task<> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch, config::Target target) {
+Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch,
+                      config::Target target) {
   for (const auto& [name, value] : settings) gdb.send(Command::set(name, value));
   // Any sysroot keeps gdb from reading libraries through the server.
   gdb.send(Command::set("sysroot", target.sysroot.empty() ? "/" : target.sysroot));
@@ -44,6 +50,12 @@ Task<> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch, config:
     gdb.send(Command::set("trust-readonly-sections", "on"));  // Code, too, comes from the copies.
   }
   gdb.send(Command::console("handle SIGSTOP stop print nopass"));
+  // cuda-gdb looks only in its own folders, and so would miss the C++ library's printers.
+  gdb.send(Command::console("add-auto-load-scripts-directory /usr/share/gdb/auto-load"));
+  gdb.send(Command::console("add-auto-load-safe-path /usr/share/gdb/auto-load"));
+  gdb.send(Command("-enable-pretty-printing"));
+  const Reply python = gdb.send(Command::console("python pass"));
+  const Reply globals = gdb.send(Command("-info-gdb-mi-command", "symbol-info-variables"));
   const Reply version = gdb.send(Command("-gdb-version"));
   const Reply cuda = gdb.send(Command("-info-gdb-mi-command", "cuda-info-devices"));
 
@@ -62,7 +74,9 @@ Task<> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch, config:
   }
   const Reply symbols = gdb.send(Command("-file-list-exec-source-file"));
 
-  Command connect = Command::set("exec-wrapper", target.wrapper);
+  // With no server and nothing to launch, any command will do to wait for the others.
+  Command connect = target.wrapper.empty() ? Command("-list-features")
+                                           : Command::set("exec-wrapper", target.wrapper);
   if (!target.serverCommand.empty()) {
     // A gdb with Python ignores these, which the program would inherit through the server.
     gdb.send(
@@ -79,8 +93,11 @@ Task<> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch, config:
     if (!init->console().empty()) observer.notice(std::string(trimmed(init->console())));
     require(*init, "\"initCommands\" failed", "Correct or remove that command.");
   }
-  require(loaded, "The debugger cannot load the program",
-          "It must be an executable built for the board's CPU, not a script.");
+  // If a process's executable cannot be read, the failure to attach tells why.
+  if (target.processId == 0) {
+    require(loaded, "The debugger cannot load the program",
+            "It must be an executable built for the board's CPU, not a script.");
+  }
   for (std::size_t i = 0; i < setup.size(); ++i) {
     if (!setup[i].console().empty()) observer.notice(std::string(trimmed(setup[i].console())));
     if (launch.setupCommands[i].ignoreFailure) continue;
@@ -93,12 +110,47 @@ Task<> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch, config:
           "Both must come from the same toolkit: check \"debuggerPath\" and \"serverPath\". With "
           "\"debuggerOn\": \"board\", the default, they do.");
 
-  if (cuda.results()["command"]["exists"].text != "true") {
+  if (!exists(cuda)) {
     observer.notice("This is plain gdb, not cuda-gdb, so only host code can be debugged.");
   }
-  if (contains(symbols.error(), "No symbol table")) {
+  if (loaded.ok() && contains(symbols.error(), "No symbol table")) {
     observer.notice("The program has no debug information. Build it with -g.");
   }
+  co_return Abilities{python.ok(), exists(globals),
+                      target.serverCommand.empty() || !contains(target.serverName, "cuda")};
+}
+
+Task<> attachTo(Gdb& gdb, config::Target target) {
+  const Reply attached = gdb.send(Command("-target-attach", std::to_string(target.processId)));
+  // gdb answers before the process has stopped, but takes the next command only after that.
+  const Reply stopped = gdb.send(Command("-thread-list-ids"));
+  co_await stopped.arrival();
+  if (attached.ok()) co_return;
+  // The server gives the cause, and gdb only the fact.
+  const std::string_view cause =
+      trimmed(attached.warnings().empty() ? attached.error() : attached.warnings());
+  throw Error(Error::Kind::Debugger, fmt::format("Cannot attach to process {}: {}\n{}",
+                                                 target.processId, cause, target.attachAdvice));
+}
+
+Task<Fault> openCoreDump(Gdb& gdb, Observer& observer, config::Target target) {
+  const Reply opened = gdb.send(Command::console("core-file " + target.coreFile));
+  co_await opened.arrival();
+  require(opened, "The debugger cannot open the \"coreFile\"",
+          "It must be a core dump from the board's CPU.");
+  if (contains(opened.warnings(), "may not match")) {
+    observer.notice(
+        "The core dump seems to be of another program or build, so what it shows may be wrong.");
+  }
+  // "Program terminated with signal SIGSEGV, Segmentation fault."
+  constexpr std::string_view start = "Program terminated with signal ";
+  for (const std::string_view line : linesOf(opened.console())) {
+    const std::size_t comma = line.find(", ");
+    if (!line.starts_with(start) || comma == std::string_view::npos) continue;
+    co_return Fault{std::string(line.substr(start.size(), comma - start.size())),
+                    std::string(line.substr(comma + 2, line.size() - comma - 3)), true};
+  }
+  co_return Fault();
 }
 
 }  // namespace cudap::debugger

@@ -1,262 +1,270 @@
 #include "server/debugger/variables.hpp"
 
 #include <algorithm>
-#include <map>
+#include <charconv>
+#include <sstream>
 
 #include <fmt/core.h>
 
+#include "mi/views.hpp"
 #include "server/common/text.hpp"
-#include "server/debugger/display.hpp"
+#include "server/debugger/expression.hpp"
 
 namespace cudap::debugger {
 namespace {
 
 using mi::Command;
 
-Command listChildren(const std::string& object) {
-  return Command("-var-list-children", "--all-values").argument(object);
+Query numberQuery(const std::string& expression) {
+  return {Command::console(fmt::format("output/x (unsigned long long) ({})", expression)), "",
+          /*recurring=*/false};
 }
 
-Command pathOf(const std::string& object) {
-  return Command("-var-info-path-expression").argument(object);
+/// Counts no further than one too many.
+int registersFor(std::uint64_t address, std::uint64_t size) {
+  int count = 0;
+  for (; size > 0 && count <= Watchable::registers; ++count) {
+    std::uint64_t piece = 8;
+    while (piece > size || address % piece != 0) piece /= 2;
+    address += piece;
+    size -= piece;
+  }
+  return count;
 }
 
-bool isArray(const mi::VariableObject& object) { return object.value.starts_with('['); }
-
-bool isText(const mi::VariableObject& object) {
-  return isArray(object) &&
-         (object.type.starts_with("char [") || object.type.starts_with("const char ["));
-}
-
-/// gdb puts the members of a C++ class under nodes without a type, named after their access.
-bool isAccessGroup(const mi::VariableObject& object) { return object.type.empty(); }
-
-/// gdb will not print a value of over 64 KiB, although its parts can be read.
-bool isTooLarge(const std::string& text) { return contains(text, "max-value-size"); }
-
-template <class Item>
-std::vector<Item> pageOf(const std::vector<Item>& items, int start, int count) {
-  const auto first = items.begin() + std::min<std::ptrdiff_t>(start, std::ssize(items));
-  return {first,
-          count == 0 ? items.end() : first + std::min<std::ptrdiff_t>(count, items.end() - first)};
+/// A type that gdb knows wherever the program is, and that prints the value well if it can.
+std::string lastingType(const Item& item, std::uint64_t size) {
+  if (item.isPointer()) return "void **";
+  constexpr std::array builtIn = {"bool",  "char",   "double",   "float", "int",     "long",
+                                  "short", "signed", "unsigned", "const", "volatile"};
+  std::istringstream words(item.type);
+  bool plain = !item.type.empty();
+  for (std::string word; words >> word;) plain = plain && std::ranges::count(builtIn, word) > 0;
+  if (plain) return item.type + " *";
+  if (size == 4 || size == 8) return size == 4 ? "unsigned int *" : "unsigned long long *";
+  return fmt::format("unsigned char (*)[{}]", size);
 }
 
 }  // namespace
 
-int Variables::locals(const Context& context) {
+void Variables::setAbilities(const Abilities& abilities) {
+  listsGlobals_ = abilities.listsGlobals;
+  values_.setPython(abilities.python);
+}
+
+void Variables::reset(const std::string& returned) {
+  nodes_.clear();
+  places_.clear();
+  returned_ = returned;
+}
+
+std::vector<Scope> Variables::scopes(const Context& context) {
   snapshot_.requireCurrent(context);
-  return nodes_.add({context, {}, {}, {}});
+  std::vector<Scope> scopes = {{Scope::Kind::Locals, nodes_.add({context, Node::Kind::Locals})}};
+  if (listsGlobals_)
+    scopes.push_back({Scope::Kind::Globals, nodes_.add({context, Node::Kind::Globals})});
+  scopes.push_back({Scope::Kind::Registers, nodes_.add({context, Node::Kind::Registers})});
+  return scopes;
 }
 
 Task<std::vector<Variable>> Variables::children(int handle, Page page) {
-  Node node = nodes_.at(handle);
-  if (node.lineage.empty()) {
-    if (!page.members) co_return std::vector<Variable>();
-    const std::vector<Variable> all = co_await listLocals(node.context);
-    co_return pageOf(all, page.start, page.count);
-  }
-  if (!node.object) {
-    const Reply created = snapshot_.ask(node.context, node.lineage).back();
-    co_await created.success(Error::Kind::Expression);
-    node.object = mi::variableObjectOf(created.results());
-  }
-  const bool array = isArray(*node.object);
-  if (!(array ? page.elements : page.members)) co_return std::vector<Variable>();
-  Task<std::vector<Variable>> listing = array ? listElements(node, page) : listMembers(node, page);
-  co_return co_await std::move(listing);
-}
-
-Task<std::vector<Variable>> Variables::listLocals(Context context) {
-  // One query gives types but no aggregates' values, the other values but no types.
-  const std::vector<Reply> replies =
-      snapshot_.ask(context, {Snapshot::localTypes(), Snapshot::localValues()});
-  for (const Reply& reply : replies) co_await reply.success();
-  const std::vector<mi::Local> typed = mi::localsOf(replies[0].results());
-  const std::vector<mi::Local> valued = mi::localsOf(replies[1].results());
-
+  const Node node = nodes_.at(handle);
+  const std::vector<Item> items = co_await list(node, page);
   std::vector<Variable> variables;
-  std::map<std::string, int> seen;
-  for (std::size_t i = 0; i < std::min(typed.size(), valued.size()); ++i) {
-    const mi::Local& local = typed[i];
-    const std::string value = valued[i].value.value_or("");
-    Variable variable{
-        local.name, isTooLarge(value) ? "{...}" : readableValue(value), local.type, 0, {}};
-    // Inner blocks come first, and only the innermost of a name can be reached by that name.
-    if (const int hiddenBy = seen[local.name]++; hiddenBy > 0) {
-      variable.name += hiddenBy == 1 ? " (outer)" : fmt::format(" (outer {})", hiddenBy);
-    } else if (!local.value || hasInside(local.type, variable.value)) {
-      variable.children = nodes_.add(root(context, local.name, /*recurring=*/true));
-      variable.length = arrayLengthOf(local.type);
-    }
-    variables.push_back(std::move(variable));
+  variables.reserve(items.size() + 1);
+  for (const Item& item : items) variables.push_back(shown(node, item));
+  if (node.kind == Node::Kind::Registers && page.members && page.count == 0) {
+    variables.push_back({"Floating point and vector", "", "",
+                         nodes_.add({node.context, Node::Kind::MoreRegisters})});
   }
   co_return variables;
 }
 
-Task<std::vector<Variable>> Variables::listMembers(Node node, Page page) {
-  // The access groups are listed on spec, which saves a round trip.
-  std::vector<Command> commands = {listChildren(node.object->name)};
-  for (const char* access : {".public", ".protected", ".private"}) {
-    commands.push_back(listChildren(node.object->name + access));
-  }
-  const std::vector<Reply> replies = co_await ask(node, commands);
-  co_await replies.front().success(Error::Kind::Expression);
-
-  std::vector<Node> members;
-  for (const Reply& reply : replies) {
-    for (Node& member : childNodes(node, commands, reply)) {
-      if (!isAccessGroup(*member.object)) members.push_back(std::move(member));
-    }
-  }
-  co_return co_await present(pageOf(members, page.start, page.count));
+Task<std::vector<Item>> Variables::list(Node node, Page page) {
+  node.item.style.hex = page.hex || node.alwaysHex;
+  if (node.kind == Node::Kind::Value)
+    co_return co_await values_.inside(node.context, node.item, page);
+  std::vector<Item> items;
+  if (page.members) items = co_await listScope(node, node.item.style);
+  items = pageOf(items, page);
+  co_return co_await values_.complete(node.context, std::move(items));
 }
 
-Task<std::vector<Variable>> Variables::listElements(Node node, Page page) {
-  const int length = node.object->childCount;
-  Range range = node.range.value_or(Range{0, length});
-  const int skipped = std::min(page.start, range.count);
-  range = {range.start + skipped, range.count - skipped};
-  if (page.count > 0) range.count = std::min(range.count, page.count);
-  if (range.count == 0) co_return std::vector<Variable>();
-  if (range.count > (page.count > 0 ? largestPage : mostUnpaged)) co_return rangesOf(node, range);
-
-  std::vector<Node> elements;
-  if (length > mostUnpaged) {
-    elements = co_await pickElements(node, range);
-  } else {
-    const std::vector<Command> commands(1, listChildren(node.object->name));
-    const std::vector<Reply> replies = co_await ask(node, commands);
-    co_await replies.front().success(Error::Kind::Expression);
-    elements = pageOf(childNodes(node, commands, replies.front()), range.start, range.count);
-  }
-  for (int index = range.start; Node & element : elements) {
-    element.object->label = fmt::format("[{}]", index++);
-  }
-  co_return co_await present(std::move(elements));
+Task<std::vector<Item>> Variables::listScope(Node node, Style style) {
+  const Context& context = node.context;
+  if (node.kind == Node::Kind::Globals) co_return co_await scopes_.globals(context, style);
+  if (node.kind != Node::Kind::Locals)
+    co_return co_await scopes_.registers(context, node.kind == Node::Kind::Registers);
+  std::vector<Item> items = co_await scopes_.locals(context, style);
+  if (returned_.empty() || context.frame != 0 || context.thread != snapshot_.top().thread)
+    co_return items;
+  const Item wanted{"(returned)", returned_, "", "", style, /*recurring=*/false};
+  const std::optional<Item> returned = co_await values_.read(context, wanted);
+  if (returned) items.insert(items.begin(), *returned);
+  co_return items;
 }
 
-Task<std::vector<Variables::Node>> Variables::pickElements(Node array, Range range) {
-  const std::vector<Command> askPath(1, pathOf(array.object->name));
-  const std::vector<Reply> path = co_await ask(array, askPath);
-  co_await path.front().success(Error::Kind::Expression);
-
-  std::vector<Node> elements;
-  std::vector<Query> queries;
-  for (int index = range.start; index < range.start + range.count; ++index) {
-    const std::string element =
-        fmt::format("({})[{}]", path.front().results()["path_expr"].text, index);
-    elements.push_back(root(array.context, element, array.lineage.front().recurring));
-    queries.push_back(elements.back().lineage.front());
-  }
-  const std::vector<Reply> created = snapshot_.ask(array.context, queries);
-  for (std::size_t i = 0; i < created.size(); ++i) {
-    co_await created[i].success(Error::Kind::Expression);
-    elements[i].object = mi::variableObjectOf(created[i].results());
-  }
-  co_return elements;
+Task<std::optional<Variable>> Variables::read(Context context, std::string text, bool recurring,
+                                              bool hex) {
+  const Formatted wanted = parseFormats(text);
+  const Item request{text, wanted.expression, "", "", Style{.hex = hex || wanted.hex}, recurring};
+  std::optional<Item> item = co_await values_.read(context, request);
+  if (!item) co_return std::nullopt;
+  if (wanted.count) item = co_await asArray(context, *item, *wanted.count);
+  Variable variable = shown({context, Node::Kind::Value, {}, wanted.hex}, *item);
+  // A result such as `1 + 2` is nowhere.
+  const bool computed =
+      asOperand(wanted.expression) != wanted.expression && !item->opens && !item->isPointer();
+  if (computed) variable.memory.clear();
+  co_return variable;
 }
 
-std::vector<Variable> Variables::rangesOf(const Node& node, Range range) {
-  std::int64_t size = mostUnpaged;
-  while (range.count > size * mostUnpaged) size *= mostUnpaged;
-  std::vector<Variable> ranges;
-  for (std::int64_t done = 0; done < range.count; done += size) {
-    Node part = node;
-    const Range span{range.start + static_cast<int>(done),
-                     static_cast<int>(std::min(size, range.count - done))};
-    part.range = span;
-    ranges.push_back({fmt::format("[{}..{}]", span.start, span.start + span.count - 1), "", "",
-                      nodes_.add(std::move(part)), span.count});
+Task<Item> Variables::asArray(Context context, Item pointer, int count) {
+  if (!pointer.sequence && !pointer.isPointer()) {
+    throw Error(Error::Kind::Expression,
+                fmt::format("`{}` is not a pointer or an array, so it has no elements.",
+                            pointer.expression));
   }
-  return ranges;
+  const Sequence sequence = pointer.sequence.value_or(Sequence{asOperand(pointer.expression)});
+  const int previewed = std::min(count, 16);
+  const Item request{"",
+                     fmt::format("{}@{}", sequence.element(0), previewed),
+                     "",
+                     "",
+                     pointer.style,
+                     pointer.recurring};
+  const std::optional<Item> preview = co_await values_.read(context, request);
+  pointer.value = preview.value_or(request).value + (previewed < count ? "..." : "");
+  pointer.sequence = {sequence.base, sequence.bits, 0, count};
+  pointer.opens = true;
+  co_return pointer;
 }
 
-Task<std::vector<Variable>> Variables::present(std::vector<Node> nodes) {
-  // A variable object gives only the length of a character array, so its text is asked for apart.
-  std::vector<std::pair<Node*, Reply>> texts;
-  for (Node& node : nodes) {
-    if (!isText(*node.object)) continue;
-    const Query path{pathOf(node.object->name), "", node.lineage.front().recurring};
-    texts.emplace_back(&node, snapshot_.ask(node.context, {path}).front());
-  }
-  for (auto& [node, reply] : texts) {
-    co_await reply.arrival();
-    const Query value{Command::evaluate(reply.results()["path_expr"].text), "",
-                      node->lineage.front().recurring};
-    reply = snapshot_.ask(node->context, {value}).front();
-  }
-  std::map<const Node*, std::string> textOf;
-  for (const auto& [node, reply] : texts) {
-    co_await reply.arrival();
-    if (reply.ok()) textOf[node] = reply.results()["value"].text;
-  }
-
-  std::vector<Variable> variables;
-  variables.reserve(nodes.size());
-  for (const Node& node : nodes) {
-    variables.push_back(
-        shown(node, textOf.contains(&node) ? textOf.at(&node) : node.object->value));
-  }
-  co_return variables;
+Task<Variable> Variables::run(Context context, std::string text) {
+  const Formatted wanted = parseFormats(text);
+  // `print` keeps the result under a name, by which it can be opened without running anything
+  // again.
+  const Reply printed =
+      snapshot_.change(context, Command::console("print (" + wanted.expression + ")"));
+  co_await printed.success(Error::Kind::Expression);
+  const std::string& output = printed.console();
+  const std::size_t start = output.starts_with('$') ? 0 : output.find("\n$") + 1;
+  const std::string kept = output.substr(start, output.find(" = ", start) - start);
+  if (!kept.starts_with('$')) co_return Variable{text, "void"};
+  const std::string formats = wanted.count ? fmt::format(",{}", *wanted.count) : "";
+  const std::optional<Variable> result =
+      co_await read(context, kept + formats, /*recurring=*/false, wanted.hex);
+  co_return result.value_or(Variable{text, ""});
 }
 
-Task<std::optional<Variable>> Variables::read(Context context, std::string expression,
-                                              bool recurring) {
-  if (assigns(expression)) co_return std::nullopt;
-  Node node = root(context, expression, recurring);
-  // The variable object knows the type, but hides errors and the values of aggregates.
-  const std::vector<Reply> replies = snapshot_.ask(
-      context, {node.lineage.front(), {Command::evaluate(expression), "", recurring}});
-  const Reply& printed = replies.back();
+Task<Item> Variables::child(Node node, std::string name, bool hex) {
+  Page page{.hex = hex};
+  int index = 0;
+  if (node.item.sequence && name.starts_with('[') &&
+      std::from_chars(&name[1], &name[name.size()], index).ec == std::errc()) {
+    page.start = std::max(index - node.item.sequence->first, 0);
+    page.count = 1;
+  }
+  const std::vector<Item> items = co_await list(node, page);
+  const auto found = std::ranges::find(items, name, &Item::name);
+  if (found == items.end())
+    throw Error(Error::Kind::Expression, fmt::format("There is no \"{}\" here.", name));
+  co_return *found;
+}
+
+Task<Variable> Variables::assignChild(int handle, std::string name, std::string value, bool hex) {
+  const Node node = nodes_.at(handle);
+  const Item before = co_await child(node, name, hex);
+  if (before.expression.empty() && !before.object) {
+    throw Error(Error::Kind::Expression,
+                fmt::format("gdb has no name by which to change \"{}\".", name));
+  }
+  const Command command =
+      before.expression.empty()
+          ? Command("-var-assign").argument(values_.objectOf(node.context, before)).argument(value)
+          : Command::evaluate(fmt::format("{} = ({})", asOperand(before.expression), value));
+  const Reply changed = snapshot_.change(node.context, command);
+  co_await changed.success(Error::Kind::Expression);
+  const Item after = co_await child(node, name, hex);
+  co_return shown(node, after);
+}
+
+Task<Variable> Variables::assign(Context context, std::string expression, std::string value,
+                                 bool hex) {
+  const std::string target = asOperand(parseFormats(expression).expression);
+  const Reply changed =
+      snapshot_.change(context, Command::evaluate(fmt::format("{} = ({})", target, value)));
+  co_await changed.success(Error::Kind::Expression);
+  const std::optional<Variable> result =
+      co_await read(context, expression, /*recurring=*/false, hex);
+  co_return result.value_or(Variable{expression, tidied(changed.results()["value"].text)});
+}
+
+Task<Watchable> Variables::watchableChild(int handle, std::string name) {
+  const Node node = nodes_.at(handle);
+  const Item item = co_await child(node, name, false);
+  if (item.expression.empty())
+    co_return Watchable{"", "gdb does not tell where this is in memory."};
+  co_return co_await watchable(node.context, item.expression);
+}
+
+Task<Watchable> Variables::watchable(Context context, std::string expression) {
+  const Item request{expression, expression, "", "", {}, /*recurring=*/false};
+  const std::optional<Item> item = co_await values_.read(context, request);
+  if (!item) co_return Watchable{"", "This would call a function or change the program."};
+  const std::vector<Query> queries = {numberQuery("&" + asOperand(expression)),
+                                      numberQuery("sizeof(" + expression + ")")};
+  const std::vector<Reply> replies = snapshot_.ask(context, queries);
   for (const Reply& reply : replies) co_await reply.arrival();
-  if (contains(printed.error(), "Writing to memory is not allowed") ||
-      contains(printed.error(), "may-call-functions")) {
-    co_return std::nullopt;
+  const std::optional<std::uint64_t> address = mi::parseAddress(replies[0].console());
+  const std::uint64_t size = mi::parseAddress(replies[1].console()).value_or(0);
+  if (!address) co_return Watchable{"", "It is not in memory. " + replies[0].error()};
+  const int needed = registersFor(*address, size);
+  if (needed == 0 || needed > Watchable::registers) {
+    co_return Watchable{"", fmt::format("It has {} bytes, and the CPU can watch 32 at most, if "
+                                        "they are aligned. Watch a part of it.",
+                                        size)};
   }
-  if (!isTooLarge(printed.error())) co_await printed.success(Error::Kind::Expression);
-
-  node.object = mi::variableObjectOf(replies.front().results());
-  co_return shown(node, printed.ok() ? printed.results()["value"].text : "{...}");
+  co_return Watchable{fmt::format("{} *({}) {:#x}", needed, lastingType(*item, size), *address),
+                      expression};
 }
 
-Variable Variables::shown(const Node& node, const std::string& value) {
-  const mi::VariableObject& object = *node.object;
-  Variable variable{
-      object.label, value.empty() ? "<unreadable>" : readableValue(value), object.type, 0, {}};
-  if (object.childCount > 0 && (isArray(object) || hasInside(object.type, object.value))) {
-    variable.children = nodes_.add(node);
-    if (isArray(object)) variable.length = object.childCount;
+Task<std::uint64_t> Variables::addressOf(std::string memory) {
+  const bool hex = memory.starts_with("0x");
+  const bool variable = memory.starts_with('&');
+  const char* end = memory.data() + memory.size();
+  std::uint64_t number = 0;
+  const auto [stop, error] = std::from_chars(memory.data() + (hex ? 2 : static_cast<int>(variable)),
+                                             end, number, hex ? 16 : 10);
+  if (stop != end || error != std::errc())
+    throw Error(Error::Kind::BadRequest, fmt::format("\"{}\" is not an address.", memory));
+  if (!variable) co_return number;
+
+  const auto handle = static_cast<int>(number);
+  if (addresses_.contains(handle)) co_return addresses_.at(handle);
+  const Place place = places_.at(handle);
+  const std::vector<Query> query(1, numberQuery("&" + asOperand(place.expression)));
+  const Reply reply = snapshot_.ask(place.context, query).front();
+  co_await reply.success(Error::Kind::Expression);
+  co_return addresses_[handle] = mi::parseAddress(reply.console()).value_or(0);
+}
+
+Variable Variables::shown(const Node& parent, const Item& item) {
+  Variable variable{item.name, item.value, item.type, 0, {}, item.expression};
+  if (item.opens)
+    variable.children = nodes_.add({parent.context, Node::Kind::Value, item, parent.alwaysHex});
+  if (item.opens && item.sequence) variable.length = item.sequence->length;
+
+  const bool isRegister = parent.kind == Node::Kind::Registers;
+  if (item.isPointer() || (isRegister && item.value.starts_with("0x"))) {
+    variable.memory = fmt::format("{:#x}", mi::parseAddress(item.value).value_or(0));
+  } else if (item.sequence && !item.sequence->bits) {
+    variable.memory = fmt::format(
+        "&{}", places_.add({parent.context, item.sequence->element(item.sequence->first)}));
+  } else if (!item.expression.empty() && !contains(item.expression, "$")) {
+    variable.memory = fmt::format("&{}", places_.add({parent.context, item.expression}));
   }
   return variable;
-}
-
-Task<std::vector<Reply>> Variables::ask(Node node, std::vector<Command> commands) {
-  std::vector<Query> queries = node.lineage;
-  for (const Command& command : commands)
-    queries.push_back({command, "", node.lineage.front().recurring});
-  std::vector<Reply> replies = snapshot_.ask(node.context, queries);
-  for (const Reply& reply : replies) co_await reply.arrival();
-  replies.erase(replies.begin(), replies.begin() + std::ssize(node.lineage));
-  co_return replies;
-}
-
-Variables::Node Variables::root(const Context& context, const std::string& expression,
-                                bool recurring) {
-  return {context, {snapshot_.variableObject(context, expression, recurring)}, {}, {}};
-}
-
-std::vector<Variables::Node> Variables::childNodes(const Node& parent,
-                                                   const std::vector<Command>& listedBy,
-                                                   const Reply& reply) {
-  Node child{parent.context, parent.lineage, {}, {}};
-  for (const Command& command : listedBy)
-    child.lineage.push_back({command, "", parent.lineage.front().recurring});
-  std::vector<Node> nodes;
-  for (mi::VariableObject& object : mi::childrenOf(reply.results())) {
-    child.object = std::move(object);
-    nodes.push_back(child);
-  }
-  return nodes;
 }
 
 }  // namespace cudap::debugger

@@ -1,66 +1,73 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "mi/views.hpp"
 #include "server/debugger/handles.hpp"
-#include "server/debugger/model.hpp"
-#include "server/debugger/snapshot.hpp"
+#include "server/debugger/scopes.hpp"
+#include "server/debugger/startup.hpp"
 
 namespace cudap::debugger {
 
-/// Locals, expressions and what is inside them, all read through the snapshot.
+/// The tree of variables as the editor knows it: by handles, and by names within those.
 class Variables {
  public:
-  /// An array with more elements than this is shown as ranges, unless a page is asked for.
-  static constexpr int mostUnpaged = 1000;
-  static constexpr int largestPage = 10'000;
+  Variables(Gdb& gdb, Snapshot& snapshot, Observer& observer)
+      : snapshot_(snapshot), scopes_(gdb, snapshot), values_(snapshot, observer) {}
 
-  explicit Variables(Snapshot& snapshot) : snapshot_(snapshot) {}
+  void setAbilities(const Abilities& abilities);
+  /// At each stop. `returned` is gdb's variable for what a function has just returned, if any.
+  void reset(const std::string& returned);
+  void handle(const mi::Record& record) { scopes_.handle(record); }
 
-  /// A handle to the frame's arguments and locals.
-  int locals(const Context& context);
+  std::vector<Scope> scopes(const Context& context);
   Task<std::vector<Variable>> children(int handle, Page page);
-  /// Nothing if the expression would change the program.
-  Task<std::optional<Variable>> read(Context context, std::string expression, bool recurring);
+  /// Takes formats such as `,x`. Nothing if the expression would change the program.
+  Task<std::optional<Variable>> read(Context context, std::string text, bool recurring, bool hex);
+  /// For an expression that may change the program.
+  Task<Variable> run(Context context, std::string text);
 
-  void forget() { nodes_.clear(); }
+  Task<Variable> assignChild(int handle, std::string name, std::string value, bool hex);
+  Task<Variable> assign(Context context, std::string expression, std::string value, bool hex);
+
+  Task<Watchable> watchableChild(int handle, std::string name);
+  Task<Watchable> watchable(Context context, std::string expression);
+
+  /// What a Variable's `memory` stands for, or any address in hex or decimal.
+  Task<std::uint64_t> addressOf(std::string memory);
 
  private:
-  struct Range {
-    int start = 0;
-    int count = 0;
-  };
-
   struct Node {
+    enum class Kind { Locals, Globals, Registers, MoreRegisters, Value };
     Context context;
-    /// The queries that bring its variable object into being. None for a frame's locals.
-    std::vector<Query> lineage;
-    /// Known beforehand for all but a root.
-    std::optional<mi::VariableObject> object;
-    /// Set where it stands for part of an array.
-    std::optional<Range> range;
+    Kind kind = Kind::Value;
+    Item item = {};
+    /// The user wrote `,x`.
+    bool alwaysHex = false;
+  };
+  struct Place {
+    Context context;
+    std::string expression;
   };
 
-  Task<std::vector<Variable>> listLocals(Context context);
-  Task<std::vector<Variable>> listMembers(Node node, Page page);
-  Task<std::vector<Variable>> listElements(Node node, Page page);
-  /// One by one, because listing any of an array's children makes gdb build them all.
-  Task<std::vector<Node>> pickElements(Node array, Range range);
-  std::vector<Variable> rangesOf(const Node& node, Range range);
-  Task<std::vector<Variable>> present(std::vector<Node> nodes);
-  Variable shown(const Node& node, const std::string& value);
-
-  /// Asks for the node's lineage and these, and returns the replies to these once they are in.
-  Task<std::vector<Reply>> ask(Node node, std::vector<mi::Command> commands);
-  Node root(const Context& context, const std::string& expression, bool recurring);
-  static std::vector<Node> childNodes(const Node& parent, const std::vector<mi::Command>& listedBy,
-                                      const Reply& reply);
+  Task<std::vector<Item>> list(Node node, Page page);
+  Task<std::vector<Item>> listScope(Node node, Style style);
+  Task<Item> child(Node node, std::string name, bool hex);
+  Task<Item> asArray(Context context, Item pointer, int count);
+  Variable shown(const Node& parent, const Item& item);
 
   Snapshot& snapshot_;
+  Scopes scopes_;
+  Values values_;
+  bool listsGlobals_ = false;
+  std::string returned_;
   Handles<Node> nodes_;
+  /// A variable's address is asked for only if the editor wants it, and then outlives the stop.
+  Handles<Place> places_;
+  std::map<int, std::uint64_t> addresses_;
 };
 
 }  // namespace cudap::debugger

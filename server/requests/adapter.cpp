@@ -26,28 +26,34 @@ void redact(dap::Json& value, bool secret) {
   }
 }
 
-std::string describeForLog(dap::Incoming message) {
+/// With the program running, the console's text is its input, which may be a password.
+std::string describeForLog(dap::Incoming message, bool running) {
   if (!message.problem.empty()) return message.problem;
-  redact(message.arguments, false);
+  if (message.response)
+    return fmt::format("response to {} {}", message.response->requestSeq,
+                       message.response->message);
+  redact(message.arguments, running && message.request->command == "evaluate");
   return fmt::format("{} {} {}", message.request->seq, message.request->command,
                      message.arguments.dump());
 }
 
 class Adapter {
  public:
-  explicit Adapter(transport::EventLoop& loop)
+  Adapter(transport::EventLoop& loop, const std::string& cudapCommand)
       : executor_(loop.executor()),
         input_(loop.standardInput()),
         editor_(executor_, log_, loop.standardOutput()),
         dispatcher_(executor_, editor_),
-        events_(editor_),
+        events_(editor_, dispatcher_, cudapCommand),
         prompts_(editor_, dispatcher_),
         session_(executor_, log_, events_),
         lifecycle_{editor_, dispatcher_, log_, session_, events_, prompts_, [this] { hangUp(); }},
-        debugging_{session_.debugger(), editor_} {
+        debugging_{session_, editor_} {
     addLifecycleHandlers(dispatcher_, lifecycle_);
     addBreakpointHandlers(dispatcher_, debugging_);
-    addRunningHandlers(dispatcher_, session_.debugger());
+    addRunningHandlers(dispatcher_, debugging_);
+    addEvaluationHandlers(dispatcher_, debugging_);
+    addProgramHandlers(dispatcher_, debugging_);
     addInspectionHandlers(dispatcher_, debugging_);
     loop.onTermination([this] { hangUp(); });
   }
@@ -79,8 +85,13 @@ class Adapter {
       framer.feed(chunk);
       while (const std::optional<std::string> body = framer.next()) {
         dap::Incoming message = dap::decodeMessage(*body);
-        if (log_.enabled()) log_.write("dap<", describeForLog(message));
-        dispatcher_.dispatch(std::move(message));
+        if (log_.enabled())
+          log_.write("dap<", describeForLog(message, session_.debugger().running()));
+        if (message.response) {
+          events_.take(*message.response);
+        } else {
+          dispatcher_.dispatch(std::move(message));
+        }
       }
     }
   }
@@ -107,8 +118,8 @@ class Adapter {
 
 }  // namespace
 
-int serve(transport::EventLoop& loop) {
-  Adapter adapter(loop);
+int serve(transport::EventLoop& loop, const std::string& cudapCommand) {
+  Adapter adapter(loop, cudapCommand);
   // Only a name lookup, which cannot be cancelled, should ever be left. It is not worth waiting
   // for.
   if (!loop.run(adapter.run())) {

@@ -6,6 +6,7 @@ namespace cudap::requests {
 
 /// Serves DAP on standard input and output until the editor disconnects or goes away, and leaves
 /// the board clean. Returns the exit status.
-int serve(transport::EventLoop& loop);
+/// `cudapCommand` is how the editor can start cudap again, in a terminal.
+int serve(transport::EventLoop& loop, const std::string& cudapCommand);
 
 }  // namespace cudap::requests

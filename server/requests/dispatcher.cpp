@@ -59,6 +59,7 @@ void Dispatcher::dispatch(dap::Incoming message) {
 }
 
 Task<> Dispatcher::serve(dap::Incoming message) {
+  const auto served = served_.emplace(served_.end(), executor_, editor_, message);
   const dap::RequestId& request = *message.request;
   try {
     if (!message.problem.empty()) throw Error(Kind::BadRequest, message.problem);
@@ -68,12 +69,35 @@ Task<> Dispatcher::serve(dap::Incoming message) {
                   fmt::format("cudap does not support the request \"{}\".", request.command));
     }
     dap::Json body = co_await handler->second(message.arguments);
-    editor_.respond(request, std::move(body));
+    served->pending.respond(std::move(body));
   } catch (const std::exception&) {
-    editor_.refuse(request, failureFor(currentError()));
+    served->pending.refuse(failureFor(currentError()));
   }
+  served_.erase(served);
   --unanswered_;
   answered_.notify();
+}
+
+Dispatcher::Served::Served(const Executor& executor, Editor& editor, const dap::Incoming& message)
+    : pending(executor, editor, *message.request),
+      mayCall(message.request->command == "evaluate" && message.arguments.is_object() &&
+              message.arguments.value("context", dap::Json()) != "hover") {}
+
+Dispatcher::Underway Dispatcher::cancel(std::int64_t seq) {
+  for (Served& served : served_) {
+    if (served.pending.request().seq != seq) continue;
+    if (served.pending.startsRun()) return Underway::Start;
+    if (served.pending.canBeDropped())
+      served.pending.refuse(failureFor(Error(Kind::Cancelled, "It was cancelled.")));
+    return served.mayCall ? Underway::Evaluation : Underway::Nothing;
+  }
+  return Underway::Nothing;
+}
+
+void Dispatcher::reportProgress(const std::string& doing, std::optional<int> percent) {
+  for (Served& served : served_) {
+    if (served.pending.startsRun()) served.pending.report(doing, percent);
+  }
 }
 
 Task<> Dispatcher::settled() {

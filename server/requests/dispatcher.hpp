@@ -1,12 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "dap/field.hpp"
-#include "server/requests/editor.hpp"
+#include "server/requests/pending.hpp"
 
 namespace cudap::requests {
 
@@ -29,12 +30,20 @@ class Dispatcher {
     handlers_[Request::command] = [&owner, handler](const dap::Json& arguments) {
       return asJson(handler(owner, Request(dap::Field(arguments, "arguments"))));
     };
-    capabilities_.insert(capabilities_.end(), capabilities.begin(), capabilities.end());
+    for (const std::string& name : capabilities) capabilities_[name] = true;
   }
 
-  [[nodiscard]] const std::vector<std::string>& capabilities() const { return capabilities_; }
+  /// For a capability that is not a truth value.
+  void advertise(const char* name, dap::Json value) { capabilities_[name] = std::move(value); }
+  [[nodiscard]] const dap::Json& capabilities() const { return capabilities_; }
 
   void dispatch(dap::Incoming message);
+  /// What must be stopped for a cancellation to take effect.
+  enum class Underway { Nothing, Evaluation, Start };
+  /// A request that only reads is answered at once. Any that is unknown or half done is left alone.
+  Underway cancel(std::int64_t seq);
+  /// For the request that is starting a run.
+  void reportProgress(const std::string& doing, std::optional<int> percent);
   /// Waits until every request has its response.
   Task<> settled();
 
@@ -50,7 +59,14 @@ class Dispatcher {
   Executor executor_;
   Editor& editor_;
   std::map<std::string, std::function<Task<dap::Json>(const dap::Json&)>> handlers_;
-  std::vector<std::string> capabilities_;
+  dap::Json capabilities_;
+  struct Served {
+    Pending pending;
+    /// A hover runs nothing.
+    bool mayCall = false;
+    Served(const Executor& executor, Editor& editor, const dap::Incoming& message);
+  };
+  std::list<Served> served_;
   int unanswered_ = 0;
   Signal answered_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <string>
 
@@ -19,6 +20,12 @@ class Editor {
   void send(const Event& event) {
     enqueue(encoder_.event(Event::event, event));
   }
+  /// Returns the request's seq.
+  template <class Request>
+  std::int64_t ask(const Request& request) {
+    enqueue(encoder_.request(Request::command, request));
+    return encoder_.lastSeq();
+  }
   void respond(const dap::RequestId& request, dap::Json body);
   void refuse(const dap::RequestId& request, const dap::Failure& failure);
 
@@ -37,6 +44,17 @@ class Editor {
   };
   Origins origins;
   [[nodiscard]] int lineToEditor(int line) const { return line - 1 + origins.line; }
+  [[nodiscard]] int lineFromEditor(int line) const {
+    return line < std::numeric_limits<int>::max() ? line + (1 - origins.line) : line;
+  }
+
+  /// What it declared in `initialize`.
+  struct Abilities {
+    bool progress = false;
+    bool invalidation = false;
+    bool terminals = false;
+  };
+  Abilities abilities;
 
  private:
   void enqueue(const std::string& message);

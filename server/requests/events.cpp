@@ -1,6 +1,9 @@
 #include "server/requests/events.hpp"
 
+#include <array>
+
 #include "dap/events.hpp"
+#include "dap/requests/lifecycle.hpp"
 
 namespace cudap::requests {
 namespace {
@@ -12,6 +15,14 @@ const char* nameOf(debugger::Stop::Reason reason) {
       return "entry";
     case Reason::Breakpoint:
       return "breakpoint";
+    case Reason::FunctionBreakpoint:
+      return "function breakpoint";
+    case Reason::InstructionBreakpoint:
+      return "instruction breakpoint";
+    case Reason::DataBreakpoint:
+      return "data breakpoint";
+    case Reason::Jump:
+      return "goto";
     case Reason::Step:
       return "step";
     case Reason::Pause:
@@ -32,8 +43,30 @@ void Events::threadStarted(int id) { editor_.send(dap::ThreadChanged{"started", 
 
 void Events::threadExited(int id) { editor_.send(dap::ThreadChanged{"exited", id}); }
 
-void Events::breakpointChanged(const debugger::Breakpoint& breakpoint) {
-  editor_.send(dap::BreakpointChanged{toDap(breakpoint, editor_)});
+void Events::continued(int thread) { editor_.send(dap::Continued{thread}); }
+
+void Events::breakpointChanged(const debugger::Breakpoint& breakpoint,
+                               debugger::Breakpoint::Change change) {
+  constexpr std::array reasons = {"new", "changed", "removed"};
+  editor_.send(dap::BreakpointChanged{reasons.at(static_cast<std::size_t>(change)),
+                                      toDap(breakpoint, editor_)});
+}
+
+void Events::progress(const std::string& doing, std::optional<int> percent) {
+  dispatcher_.reportProgress(doing, percent);
+}
+
+void Events::openTerminal(const std::string& socket,
+                          std::function<void(const std::string&)> failed) {
+  terminalFailed_ = std::move(failed);
+  terminalRequest_ =
+      editor_.ask(dap::RunInTerminal{"cudap", "/", {cudapCommand_, "terminal", socket}});
+}
+
+void Events::take(const dap::Outcome& outcome) {
+  if (outcome.requestSeq != terminalRequest_ || !terminalFailed_) return;
+  const auto failed = std::exchange(terminalFailed_, nullptr);
+  if (!outcome.success) failed(outcome.message.empty() ? "it refused" : outcome.message);
 }
 
 void Events::notice(const std::string& text) { editor_.send(dap::Output{"console", text + "\n"}); }
@@ -59,8 +92,8 @@ dap::Breakpoint toDap(const debugger::Breakpoint& breakpoint, const Editor& edit
   const char* reason = breakpoint.state == State::Pending ? "pending" : "failed";
   return {breakpoint.id,
           placed,
-          editor.lineToEditor(breakpoint.line),
-          breakpoint.path,
+          breakpoint.line > 0 ? std::optional(editor.lineToEditor(breakpoint.line)) : std::nullopt,
+          toDap(breakpoint.source),
           breakpoint.message,
           placed ? "" : reason};
 }

@@ -19,17 +19,29 @@ struct Lifecycle {
   Prompts& prompts;
   /// Stops taking requests.
   std::function<void()> hangUp;
+  /// What the session was started with, for a restart that brings nothing.
+  dap::Json configuration = {};
+  bool attached = false;
 };
 
 /// What all other handlers work with.
 struct Debugging {
-  debugger::Debugger& debugger;
-  const Editor& editor;
+  session::Session& session;
+  Editor& editor;
+
+  debugger::Debugger& debugger() { return session.debugger(); }
 };
 
 void addLifecycleHandlers(Dispatcher& dispatcher, Lifecycle& lifecycle);
 void addBreakpointHandlers(Dispatcher& dispatcher, Debugging& debugging);
-void addRunningHandlers(Dispatcher& dispatcher, debugger::Debugger& debugger);
+void addRunningHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addInspectionHandlers(Dispatcher& dispatcher, Debugging& debugging);
+void addEvaluationHandlers(Dispatcher& dispatcher, Debugging& debugging);
+void addProgramHandlers(Dispatcher& dispatcher, Debugging& debugging);
+
+inline dap::Variable toDap(const debugger::Variable& variable) {
+  return {variable.name,   variable.value,      variable.type,  variable.children,
+          variable.length, variable.expression, variable.memory};
+}
 
 }  // namespace cudap::requests

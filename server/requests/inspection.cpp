@@ -1,15 +1,15 @@
-#include "dap/requests.hpp"
+#include "dap/requests/inspection.hpp"
+
+#include <array>
+
+#include "server/requests/events.hpp"
 #include "server/requests/handlers.hpp"
 
 namespace cudap::requests {
 namespace {
 
-dap::Variable toDap(const debugger::Variable& variable) {
-  return {variable.name, variable.value, variable.type, variable.children, variable.length};
-}
-
 Task<dap::Threads::Body> threads(Debugging& with, dap::Threads /*request*/) {
-  const std::vector<debugger::Thread> found = co_await with.debugger.threads();
+  const std::vector<debugger::Thread> found = co_await with.debugger().threads();
   dap::Threads::Body body;
   for (const debugger::Thread& thread : found) body.threads.push_back({thread.id, thread.name});
   co_return body;
@@ -17,40 +17,44 @@ Task<dap::Threads::Body> threads(Debugging& with, dap::Threads /*request*/) {
 
 Task<dap::StackTrace::Body> stackTrace(Debugging& with, dap::StackTrace request) {
   const debugger::Stack stack =
-      co_await with.debugger.stack(request.threadId, request.startFrame, request.levels);
+      co_await with.debugger().stack(request.threadId, request.startFrame, request.levels);
   dap::StackTrace::Body body{{}, stack.depth};
   for (const debugger::Frame& frame : stack.frames) {
-    const bool hasSource = !frame.path.empty();
-    body.stackFrames.push_back({frame.id, frame.name, frame.path,
+    const bool hasSource = !frame.source.path.empty();
+    body.stackFrames.push_back({frame.id, frame.name, toDap(frame.source),
                                 hasSource ? with.editor.lineToEditor(frame.line) : 0,
-                                hasSource ? with.editor.origins.column : 0});
+                                hasSource ? with.editor.origins.column : 0, frame.address,
+                                /*subtle=*/!hasSource || frame.passedOver});
   }
   co_return body;
 }
 
+Task<dap::ExceptionInfo::Body> exceptionInfo(Debugging& with, dap::ExceptionInfo request) {
+  const debugger::Fault fault = co_await with.debugger().fault(request.threadId);
+  co_return dap::ExceptionInfo::Body{fault.name, fault.description,
+                                     fault.signal ? "unhandled" : "always"};
+}
+
 Task<dap::Scopes::Body> scopes(Debugging& with, dap::Scopes request) {
+  // Editors read at each stop those that are not expensive.
+  const std::array<dap::Scope, 3> kinds = {
+      {{"Locals", "locals"}, {"Globals", "", 0, true}, {"Registers", "registers", 0, true}}};
   dap::Scopes::Body body;
-  body.scopes.push_back({"Locals", "locals", with.debugger.locals(request.frameId)});
+  for (const debugger::Scope& scope : with.debugger().scopes(request.frameId)) {
+    body.scopes.push_back(kinds.at(static_cast<std::size_t>(scope.kind)));
+    body.scopes.back().variablesReference = scope.children;
+  }
   co_return body;
 }
 
 Task<dap::Variables::Body> variables(Debugging& with, dap::Variables request) {
   const debugger::Page page{request.filter != "indexed", request.filter != "named", request.start,
-                            request.count};
+                            request.count, request.hex};
   const std::vector<debugger::Variable> children =
-      co_await with.debugger.children(request.variablesReference, page);
+      co_await with.debugger().children(request.variablesReference, page);
   dap::Variables::Body body;
   for (const debugger::Variable& child : children) body.variables.push_back(toDap(child));
   co_return body;
-}
-
-Task<dap::Evaluate::Body> evaluate(Debugging& with, dap::Evaluate request) {
-  auto purpose = debugger::Purpose::Console;
-  if (request.context == "hover") purpose = debugger::Purpose::Hover;
-  if (request.context == "watch") purpose = debugger::Purpose::Watch;
-  const debugger::Variable result =
-      co_await with.debugger.evaluate(request.expression, request.frameId, purpose);
-  co_return dap::Evaluate::Body{toDap(result)};
 }
 
 }  // namespace
@@ -58,9 +62,9 @@ Task<dap::Evaluate::Body> evaluate(Debugging& with, dap::Evaluate request) {
 void addInspectionHandlers(Dispatcher& dispatcher, Debugging& debugging) {
   dispatcher.on(debugging, threads);
   dispatcher.on(debugging, stackTrace, {"supportsDelayedStackTraceLoading"});
+  dispatcher.on(debugging, exceptionInfo, {"supportsExceptionInfoRequest"});
   dispatcher.on(debugging, scopes);
-  dispatcher.on(debugging, variables);
-  dispatcher.on(debugging, evaluate, {"supportsEvaluateForHovers"});
+  dispatcher.on(debugging, variables, {"supportsValueFormattingOptions"});
 }
 
 }  // namespace cudap::requests

@@ -1,27 +1,53 @@
+#include "dap/requests/lifecycle.hpp"
+
 #include "dap/events.hpp"
-#include "dap/requests.hpp"
 #include "server/config/parse.hpp"
 #include "server/requests/handlers.hpp"
 
 namespace cudap::requests {
 namespace {
 
-Task<dap::Initialize::Body> initialize(Lifecycle& run, dap::Initialize request) {
+Task<dap::Json> initialize(Lifecycle& run, dap::Initialize request) {
   run.editor.origins = {request.linesStartAt1 ? 1 : 0, request.columnsStartAt1 ? 1 : 0};
-  co_return dap::Initialize::Body{run.dispatcher.capabilities()};
+  run.editor.abilities = {request.supportsProgressReporting, request.supportsInvalidatedEvent,
+                          request.supportsRunInTerminalRequest};
+  co_return run.dispatcher.capabilities();
 }
 
-Task<dap::Empty> launch(Lifecycle& run, dap::Launch request) {
-  for (const std::string& warning : config::unknownAttributeWarnings(request.configuration)) {
+config::Launch understand(Lifecycle& run, const dap::Json& json, bool attach) {
+  for (const std::string& warning : config::unknownAttributeWarnings(json))
     run.listener.notice(warning);
-  }
-  const config::Launch configuration = config::parseLaunch(request.configuration);
+  config::Launch configuration = config::parseLaunch(json, attach);
   run.log.open(configuration.logFile);
   for (const std::string& warning : configuration.warnings) run.listener.notice(warning);
+  if (configuration.editorTerminal && !run.editor.abilities.terminals) {
+    configuration.editorTerminal = false;
+    run.listener.notice("This editor opens no terminals, so the program uses the debug console.");
+  }
+  return configuration;
+}
+
+template <class Request>
+Task<dap::Empty> start(Lifecycle& run, Request request) {
+  constexpr bool attach = std::is_same_v<Request, dap::Attach>;
+  const config::Launch configuration = understand(run, request.configuration, attach);
   transport::Prompter* prompter = configuration.prompts ? &run.prompts : nullptr;
   co_await run.session.launch(configuration, prompter);
+  run.configuration = std::move(request.configuration);
+  run.attached = attach;
   // Only now, so that the breakpoints that follow get gdb's own verdict.
   run.editor.send(dap::Initialized());
+  co_return dap::Empty();
+}
+
+Task<dap::Empty> restart(Lifecycle& run, dap::Restart request) {
+  const dap::Json json = request.configuration.empty() ? run.configuration : request.configuration;
+  const config::Launch configuration = understand(run, json, run.attached);
+  // An editor's plug-in may add `prompts` only to the first configuration.
+  const bool prompts = configuration.prompts ||
+                       (run.configuration.is_object() && run.configuration["prompts"] == true);
+  transport::Prompter* prompter = prompts ? &run.prompts : nullptr;
+  co_await run.session.restart(configuration, prompter);
   co_return dap::Empty();
 }
 
@@ -30,15 +56,26 @@ Task<dap::Empty> configurationDone(Lifecycle& run, dap::ConfigurationDone /*requ
   co_return dap::Empty();
 }
 
-Task<dap::Empty> terminate(Lifecycle& run, dap::Terminate /*request*/) {
+Task<> end(Lifecycle& run) {
   run.prompts.close();
-  co_await run.session.end();
+  return run.session.end();
+}
+
+Task<dap::Empty> terminate(Lifecycle& run, dap::Terminate /*request*/) {
+  co_await end(run);
   co_return dap::Empty();
 }
 
 Task<dap::Empty> disconnect(Lifecycle& run, dap::Disconnect /*request*/) {
   run.hangUp();
-  co_await run.session.end();
+  co_await end(run);
+  co_return dap::Empty();
+}
+
+Task<dap::Empty> cancel(Lifecycle& run, dap::Cancel request) {
+  const Dispatcher::Underway underway = run.dispatcher.cancel(request.requestId);
+  if (underway == Dispatcher::Underway::Evaluation) run.session.debugger().interruptCall();
+  if (underway == Dispatcher::Underway::Start) co_await end(run);
   co_return dap::Empty();
 }
 
@@ -46,10 +83,13 @@ Task<dap::Empty> disconnect(Lifecycle& run, dap::Disconnect /*request*/) {
 
 void addLifecycleHandlers(Dispatcher& dispatcher, Lifecycle& lifecycle) {
   dispatcher.on(lifecycle, initialize);
-  dispatcher.on(lifecycle, launch);
+  dispatcher.on(lifecycle, start<dap::Launch>);
+  dispatcher.on(lifecycle, start<dap::Attach>);
+  dispatcher.on(lifecycle, restart, {"supportsRestartRequest"});
   dispatcher.on(lifecycle, configurationDone, {"supportsConfigurationDoneRequest"});
   dispatcher.on(lifecycle, terminate, {"supportsTerminateRequest"});
   dispatcher.on(lifecycle, disconnect);
+  dispatcher.on(lifecycle, cancel, {"supportsCancelRequest"});
 }
 
 }  // namespace cudap::requests

@@ -1,7 +1,7 @@
 #include "server/requests/prompts.hpp"
 
 #include "dap/events.hpp"
-#include "dap/requests.hpp"
+#include "dap/requests/lifecycle.hpp"
 #include "server/common/error.hpp"
 
 namespace cudap::requests {
@@ -20,9 +20,10 @@ Prompts::Prompts(Editor& editor, Dispatcher& dispatcher) : editor_(editor) {
 
 Task<std::optional<std::string>> Prompts::ask(transport::Question question) {
   const int id = ++lastId_;
-  const Pending& pending = pending_[id];
+  const Open& pending = pending_[id];
   editor_.send(dap::Prompt{id, question.kindName(), question.text, question.secret, question.retry,
-                           question.account, question.user, question.host, question.port});
+                           question.account, question.user, question.host, question.port,
+                           question.choices});
   co_await changed_.until([&] { return pending.answered || closed_; });
   if (closed_) throw Error::cancelled();
   co_return std::move(pending_.extract(id).mapped().text);

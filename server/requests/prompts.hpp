@@ -21,14 +21,14 @@ class Prompts final : public transport::Prompter {
   void close();
 
  private:
-  struct Pending {
+  struct Open {
     bool answered = false;
     std::optional<std::string> text;
   };
 
   Editor& editor_;
   int lastId_ = 0;
-  std::map<int, Pending> pending_;
+  std::map<int, Open> pending_;
   bool closed_ = false;
   Signal changed_;
 };

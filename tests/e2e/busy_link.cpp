@@ -3,6 +3,7 @@
 #include "e2e/fixture.hpp"
 #include "server/board/board.hpp"
 #include "server/board/files.hpp"
+#include "server/board/link.hpp"
 #include "server/debugger/debugger.hpp"
 #include "transport/host.hpp"
 
@@ -13,9 +14,7 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
  public:
   BusyRun(const Executor& executor, const Board& board, const Relay& relay)
       : executor_(executor),
-        board_(executor, log_,
-               {[](const std::string&) {}, [this](std::string text) { return count(text.size()); },
-                [this](const std::string& cause) { debuggerFailed(cause); }}),
+        link_(executor, log_),
         debugger_(executor, log_, launch_, *this, *this),
         relay_(relay),
         huge_(board.host() / "huge"),
@@ -31,7 +30,14 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   }
 
   Task<> run() {
-    const board::Prepared prepared = co_await board_.prepare(launch_, nullptr);
+    co_await link_.open(launch_, nullptr);
+    board::Board::Hooks hooks;
+    hooks.notice = [](const std::string&) {};
+    hooks.progress = [](const std::string&, std::optional<int>) {};
+    hooks.output = [this](const std::string& text) { return count(text.size()); };
+    hooks.lost = [this](const std::string& cause) { debuggerFailed(cause); };
+    board_.emplace(executor_, log_, link_.machine(), hooks);
+    const board::Prepared prepared = co_await board_->prepare(launch_, nullptr);
     co_await debugger_.load(prepared.debugger, prepared);
     co_await debugger_.start();
     spawn(executor_, upload());
@@ -51,14 +57,16 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
       co_await debugger_.resume(debugger::Motion::Continue, debugger::Granularity::Line, 0);
     }
     debugger_.close(Error::cancelled());
-    co_await board_.release();
+    co_await board_->release();
+    link_.close();
   }
 
  private:
   Task<> upload() {
     uploading_ = true;
     try {
-      co_await board::uploadProgram(board_.machine(), board_.guard().token(), huge_, copy_);
+      co_await board::upload(link_.machine(), board_->guard().token(), huge_, copy_, "755",
+                             nullptr);
     } catch (const std::runtime_error&) {
       CHECK(pauses_ == 5);  // Only the end of the run may break it off.
     }
@@ -78,13 +86,22 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   }
   void threadStarted(int /*id*/) override {}
   void threadExited(int /*id*/) override {}
-  void breakpointChanged(const debugger::Breakpoint& /*breakpoint*/) override {}
+  void continued(int /*thread*/) override {}
+  void breakpointChanged(const debugger::Breakpoint& /*breakpoint*/,
+                         debugger::Breakpoint::Change /*change*/) override {}
+  Task<> caughtUp() override { co_return; }
+  Task<std::vector<std::string>> findOnBoard(std::vector<std::string> paths) override {
+    return board_->sources().readable(paths);
+  }
+  Task<std::string> readFromBoard(std::string path) override {
+    return board_->sources().read(path);
+  }
   void notice(const std::string& /*text*/) override {}
-  void programStarted(int pid) override { board_.guard().watch(pid); }
-  void interruptProgram() override { board_.guard().pause(); }
-  void debuggerSilent() override { board_.guard().wakeServer(); }
+  void programStarted(int pid) override { board_->guard().watch(pid); }
+  void interruptProgram() override { board_->guard().pause(); }
+  void debuggerSilent() override { board_->guard().wakeServer(); }
   Task<> provideLibraries(std::vector<std::string> paths) override {
-    return board_.libraries().provide(paths);
+    return board_->libraries().provide(paths);
   }
   void programEnded(int /*exitCode*/) override { FAIL_CHECK("the program ended"); }
   void debuggerFailed(const std::string& cause) override { FAIL_CHECK(cause); }
@@ -92,7 +109,8 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   Executor executor_;
   Log log_;
   config::Launch launch_;
-  board::Board board_;
+  board::Link link_;
+  std::optional<board::Board> board_;
   debugger::Debugger debugger_;
   const Relay& relay_;
   std::string huge_;

@@ -73,6 +73,29 @@ Stop Rig::runTo(const std::string& source, const std::string& mark, const Json& 
   return stop;
 }
 
+std::unique_ptr<Child> Rig::startAlone(const std::string& program,
+                                       const std::string& arguments) const {
+  if (!fs::exists(board.home() / program)) fs::copy(builtProgram(program), board.home());
+  const std::string line =
+      "cd '" + board.home().string() + "' && exec ./" + program + " " + arguments;
+  std::vector<std::string> argv = {"ssh", "-F", board.sshConfig(), "board", line};
+  if (setup == Setup::Local) argv = {"sh", "-c", line};
+  auto child = std::make_unique<Child>(argv, board.host() / "errors",
+                                       setup == Setup::Local ? clientEnvironment() : Environment());
+  for (std::string output; output.find("ready") == std::string::npos;) {
+    const std::string more = child->read();
+    if (more.empty()) throw std::runtime_error(program + " did not start");
+    output += more;
+  }
+  return child;
+}
+
+Json Rig::attaching(const Json& more) const {
+  Json json = configuration("", {{"request", "attach"}, {"program", nullptr}});
+  json.update(more);
+  return json;
+}
+
 int Rig::pidOf(const std::string& name) const {
   std::vector<RunningProcess> processes = board.processes();
   std::erase_if(processes, [&](const RunningProcess& process) { return process.name != name; });
@@ -99,6 +122,21 @@ fs::path programSource(const std::string& name) { return sourcePath("tests/progr
 
 int lineOf(const std::string& source, const std::string& mark) {
   return lineWith(programSource(source), mark);
+}
+
+fs::path build(const std::string& original, const fs::path& source,
+               const std::vector<std::string>& flags) {
+  writeFile(source, readFile(programSource(original)));
+  fs::path program = fs::path(source).replace_extension();
+  std::vector<std::string> argv = {CUDAP_COMPILER, "-g", source, "-o", program};
+  argv.insert(argv.end(), flags.begin(), flags.end());
+  run(argv);
+  return program;
+}
+
+Json onLine(const std::string& source, const std::string& mark, Json more) {
+  more["line"] = lineOf(source, mark);
+  return more;
 }
 
 void runOrSkip(const std::function<void()>& test) {

@@ -38,6 +38,12 @@ class Rig {
   /// The same, up to the first stop.
   Stop runTo(const std::string& source, const std::string& mark, const Json& more = Json::object());
 
+  /// Starts one of tests/programs on the board by itself, and waits for it to print.
+  [[nodiscard]] std::unique_ptr<Child> startAlone(const std::string& program,
+                                                  const std::string& arguments) const;
+  /// A configuration that attaches.
+  [[nodiscard]] Json attaching(const Json& more) const;
+
   /// The one process of the board with that name.
   [[nodiscard]] int pidOf(const std::string& name) const;
   void awaitCleanBoard() const;
@@ -52,6 +58,12 @@ class Rig {
 fs::path programSource(const std::string& name);
 /// The line of one of tests/programs that has the mark, such as "@first".
 int lineOf(const std::string& source, const std::string& mark);
+
+/// A source breakpoint on the line with that mark, with more fields.
+Json onLine(const std::string& source, const std::string& mark, Json more = Json::object());
+/// Builds a copy of one of tests/programs as `source`, and returns the program.
+fs::path build(const std::string& original, const fs::path& source,
+               const std::vector<std::string>& flags = {});
 
 /// Runs a test, or skips it visibly if it lacks a tool. Under CI=true that is a failure.
 void runOrSkip(const std::function<void()>& test);

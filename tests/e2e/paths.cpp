@@ -3,17 +3,6 @@
 namespace cudap::test {
 namespace {
 
-/// Builds a copy of a test program in a folder on the host, and returns the program.
-fs::path build(const std::string& original, const fs::path& source,
-               const std::vector<std::string>& flags = {}) {
-  writeFile(source, readFile(programSource(original)));
-  fs::path program = fs::path(source).replace_extension();
-  std::vector<std::string> argv = {CUDAP_COMPILER, "-g", source, "-o", program};
-  argv.insert(argv.end(), flags.begin(), flags.end());
-  run(argv);
-  return program;
-}
-
 Stop breakAt(Rig& rig, const Json& attributes, const fs::path& source, const std::string& mark) {
   rig.client.launch(rig.configuration("", attributes));
   CHECK(rig.client.setBreakpoints(source, {lineWith(source, mark)}).at(0).verified);

@@ -49,19 +49,56 @@ TEST_WITH_PARTS("a malformed header ends the run cleanly") {
 
 TEST_CASE("before a launch every request is answered") {
   Client client;
-  CHECK(client.initialize() == Json::parse(R"({"supportsConfigurationDoneRequest": true,
-      "supportsDelayedStackTraceLoading": true, "supportsEvaluateForHovers": true,
-      "supportsSteppingGranularity": true, "supportsTerminateRequest": true})"));
-  const Json arguments = {
-      {"threadId", 1}, {"frameId", 1}, {"variablesReference", 1}, {"expression", "x"}, {"id", 1}};
-  for (const char* command : {"continue", "next", "stepIn", "stepOut", "stackTrace", "scopes",
-                              "variables", "evaluate", "cudap/answer", "attach"}) {
+  CHECK(client.initialize().at("supportsConfigurationDoneRequest") == true);
+  const Json arguments =
+      Json::parse(R"({"threadId": 1, "frameId": 1, "variablesReference": 1, "id": 1,
+      "expression": "-exec bt", "name": "x", "value": "1", "targetId": 1, "line": 1, "sourceReference": 1,
+      "memoryReference": "0x10", "count": 1, "data": "AA==", "instructionCount": 1})");
+  for (const char* command : {"continue",
+                              "next",
+                              "stepIn",
+                              "stepOut",
+                              "stackTrace",
+                              "scopes",
+                              "variables",
+                              "evaluate",
+                              "cudap/answer",
+                              "restart",
+                              "goto",
+                              "gotoTargets",
+                              "stepInTargets",
+                              "exceptionInfo",
+                              "setVariable",
+                              "setExpression",
+                              "dataBreakpointInfo",
+                              "readMemory",
+                              "writeMemory",
+                              "disassemble",
+                              "source"}) {
     CHECK_FALSE(client.refusal(command, arguments).empty());
   }
-  for (const char* command : {"threads", "pause", "configurationDone", "terminate", "disconnect"}) {
+  for (const char* command : {"threads", "modules", "loadedSources", "cancel", "pause",
+                              "configurationDone", "terminate", "disconnect"}) {
     client.request(command);
   }
   CHECK(client.awaitEnd() == 0);
+}
+
+TEST_CASE("the manual's table has each capability that is advertised and no other") {
+  Client client;
+  std::set<std::string> advertised;
+  const Json capabilities = client.initialize();
+  for (const auto& item : capabilities.items()) {
+    if (item.key().starts_with("supports")) advertised.insert(item.key());
+  }
+  std::set<std::string> documented;
+  const std::string page = readFile(sourcePath("docs/protocol.md"));
+  const std::string table = page.substr(0, page.find("## Events"));
+  for (std::size_t at = table.find("`supports"); at != std::string::npos;
+       at = table.find("`supports", at + 1)) {
+    documented.insert(table.substr(at + 1, table.find('`', at + 1) - at - 1));
+  }
+  CHECK(Json(advertised) == Json(documented));
 }
 
 TEST_WITH_PARTS("input and output can be plain files") {

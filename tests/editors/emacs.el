@@ -249,6 +249,18 @@
   (should-not (string-search "Resumed" (cudap-test-output)))
   (cudap-test-stop))
 
+(cudap-test "attach offers the processes"
+  (let* ((sleeper (start-process "sleeper" nil "sleep" "86399"))
+         (keys (format "%d\C-q /\t\r" (process-id sleeper))))
+    (dap-breakpoint-delete-all)
+    (setq cudap-test-replies `(("process to attach" . ,keys)))
+    (dap-debug (list :type "cudap" :request "attach" :name "attach" :debuggerPath "gdb"
+                     :stopAtEntry t))
+    (cudap-test-wait (dap--debug-session-thread-id (dap--cur-session)))
+    (cudap-test-stop)
+    (should (eq (process-status sleeper) 'run))
+    (delete-process sleeper)))
+
 (when cudap-test-secret
   (cudap-test "the secret is in no buffer or history"
     (should (string-search "cudap/prompt" (cudap-test-text "*Messages*")))

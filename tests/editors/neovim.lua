@@ -253,6 +253,28 @@ test("terminate ends cudap", function()
   wait_for_end()
 end)
 
+test("attach offers the processes", function()
+  local sleeper = vim.system({ "sleep", "86399" })
+  lua([[
+    local wanted = ... .. " sleep 86399"
+    vim.ui.select = function(choices, _, choose)
+      choose(vim.tbl_contains(choices, wanted) and wanted or nil)
+    end
+    require("dap").run({ type = "cudap", request = "attach", name = "attach", debuggerPath = "gdb" })
+  ]], sleeper.pid)
+  local function traced()
+    return not vim.list_contains(vim.fn.readfile("/proc/" .. sleeper.pid .. "/status"), "TracerPid:\t0")
+  end
+  wait_for("the debugger to attach", traced)
+  wait_for("the session to start", function()
+    return lua([[return require("dap").session().initialized]]) == true
+  end)
+  lua([[require("dap").terminate()]])
+  wait_for_end()
+  assert(not traced())
+  sleeper:kill("TERM")
+end)
+
 if secret then
   test("the secret is in no log, history or message", function()
     local log = lua([[return require("dap.log").create_logger("dap.log"):get_path()]])

@@ -3,7 +3,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "-g;-O0;-Wall;-Wextra" LINK_
 set(CMAKE_CXX_FLAGS_RELEASE "")
 set(examples "${PROJECT_SOURCE_DIR}/docs/examples")
 
-foreach(name values talk robot plugin_host signals)
+foreach(name values talk robot plugin_host signals rich crowd)
   add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
@@ -11,7 +11,7 @@ add_library(plugin MODULE EXCLUDE_FROM_ALL plugin.cpp)
 add_library(drowsy MODULE EXCLUDE_FROM_ALL drowsy.cpp)
 add_library(pam_code MODULE EXCLUDE_FROM_ALL pam_code.cpp)
 add_executable(saxpy_host "${examples}/saxpy_host.cpp")
-add_custom_target(programs DEPENDS values talk robot plugin_host signals plugin drowsy pam_code)
+add_custom_target(programs DEPENDS values talk robot plugin_host signals rich crowd plugin drowsy pam_code)
 add_custom_target(examples DEPENDS saxpy_host)
 
 if(NOT EXISTS "${CUDAP_TOOLS}/cuda/bin/nvcc")

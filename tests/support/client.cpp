@@ -9,8 +9,13 @@ namespace cudap::test {
 namespace {
 
 Variable variableOf(const Json& json, const char* valueKey) {
-  return {json.value("name", ""), json.at(valueKey), json.value("type", ""),
-          json.at("variablesReference"), json.value("indexedVariables", 0)};
+  return {json.value("name", ""),
+          json.at(valueKey),
+          json.value("type", ""),
+          json.at("variablesReference"),
+          json.value("indexedVariables", 0),
+          json.value("evaluateName", ""),
+          json.value("memoryReference", "")};
 }
 
 }  // namespace
@@ -59,6 +64,10 @@ bool Client::receive() {
     history_.push_back("(" + message.at("command").get<std::string>() + ")");
     return true;
   }
+  if (message.at("type") == "request") {
+    events_[message.at("command")].push_back(message);
+    return true;
+  }
   const Json& event = message.at("body");
   history_.push_back(message.at("event"));
   if (history_.back() == "output") {
@@ -100,6 +109,16 @@ std::string Client::failureOf(int seq) {
   return answer.at("body").at("error").at("format");
 }
 
+void Client::respond(const Json& request, bool success) {
+  const Json message = {{"seq", ++lastSeq_},
+                        {"type", "response"},
+                        {"request_seq", request.at("seq")},
+                        {"command", request.at("command")},
+                        {"success", success},
+                        {"message", "no terminals today"}};
+  sendRaw(dap::frame(message.dump()));
+}
+
 Json Client::event(const std::string& name) {
   std::deque<Json>& queue = events_[name];
   receiveUntil([&] { return !queue.empty(); }, "the event " + name);
@@ -113,20 +132,28 @@ void Client::awaitOutput(const std::string& text, const std::string& category) {
                "the output " + text);
 }
 
-Json Client::initialize() { return request("initialize", {{"adapterID", "cudap"}}); }
+Json Client::initialize() {
+  abilities["adapterID"] = "cudap";
+  return request("initialize", abilities);
+}
 
 void Client::launch(const Json& configuration) {
   initialize();
-  request("launch", configuration);
+  request(configuration.value("request", "launch"), configuration);
   event("initialized");
 }
 
 std::vector<Breakpoint> Client::setBreakpoints(const fs::path& source,
                                                const std::vector<int>& lines) {
-  Json breakpoints = Json::array();
+  std::vector<Json> breakpoints;
+  breakpoints.reserve(lines.size());
   for (const int line : lines) breakpoints.push_back({{"line", line}});
-  return request("setBreakpoints", {{"source", {{"path", source}}}, {"breakpoints", breakpoints}})
-      .at("breakpoints");
+  return set("setBreakpoints", breakpoints, {{"path", source}});
+}
+
+std::vector<Breakpoint> Client::set(const std::string& command,
+                                    const std::vector<Json>& breakpoints, const Json& source) {
+  return request(command, {{"source", source}, {"breakpoints", breakpoints}}).at("breakpoints");
 }
 
 Stop Client::awaitStop() {
@@ -164,9 +191,12 @@ std::vector<Frame> Client::stack(int thread, int start, int levels) {
   return frames;
 }
 
-Variables Client::locals(const Frame& frame) {
-  return children(
-      request("scopes", {{"frameId", frame.id}}).at("scopes").at(0).at("variablesReference"));
+int Client::scope(const Frame& frame, const std::string& name) {
+  const Json body = request("scopes", {{"frameId", frame.id}});
+  for (const Json& scope : body.at("scopes")) {
+    if (scope.at("name") == name) return scope.at("variablesReference");
+  }
+  throw std::runtime_error("no scope " + name);
 }
 
 Variables Client::children(int reference, const Json& more) {

@@ -37,6 +37,8 @@ struct Variable {
   std::string type;
   int reference = 0;
   int length = 0;
+  std::string expression;
+  std::string memory;
 };
 
 struct Variables : std::vector<Variable> {
@@ -70,6 +72,9 @@ class Client {
     return failureOf(send(command, arguments));
   }
 
+  /// Answers a request from cudap, which `event` gives under its command's name, whole.
+  void respond(const Json& request, bool success);
+
   /// The body of the oldest such event that has not been taken, waiting if need be.
   Json event(const std::string& name);
   /// How many such events have come and not been taken.
@@ -83,9 +88,14 @@ class Client {
   [[nodiscard]] const std::vector<std::string>& history() const { return history_; }
 
   Json initialize();
-  /// initialize and launch, up to the `initialized` event.
+  /// What `initialize` declares.
+  Json abilities = Json::object();
+  /// initialize and launch or attach, up to the `initialized` event.
   void launch(const Json& configuration);
   std::vector<Breakpoint> setBreakpoints(const fs::path& source, const std::vector<int>& lines);
+  /// `breakpoints` are as in the request.
+  std::vector<Breakpoint> set(const std::string& command, const std::vector<Json>& breakpoints,
+                              const Json& source = nullptr);
   Stop awaitStop();
   /// A request such as "next" for the thread that stopped last, and the stop that follows.
   Stop move(const std::string& command, const std::string& granularity = "line");
@@ -93,10 +103,14 @@ class Client {
   int awaitExit();
 
   std::vector<Frame> stack(int thread, int start = 0, int levels = 0);
-  Variables locals(const Frame& frame);
+  int scope(const Frame& frame, const std::string& name = "Locals");
+  Variables locals(const Frame& frame) { return children(scope(frame)); }
   Variables children(int reference, const Json& more = Json::object());
   Variable evaluate(const std::string& expression, const std::string& context = "watch",
                     std::optional<int> frameId = std::nullopt);
+
+  /// The output of a gdb command in the console.
+  std::string gdb(const std::string& command) { return evaluate("-exec " + command, "repl").value; }
 
   Child& process() { return process_; }
   [[nodiscard]] std::string errors() const { return readFile(scratch_ / "errors"); }

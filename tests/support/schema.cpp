@@ -19,11 +19,12 @@ using nlohmann::json;
 
 std::string definitionFor(const json& message) {
   const bool event = message.at("type") == "event";
-  if (!event && message.at("success") == false) return "ErrorResponse";
+  const bool request = message.at("type") == "request";
+  if (!event && !request && message.at("success") == false) return "ErrorResponse";
   std::string name = message.at(event ? "event" : "command");
   if (name.starts_with("cudap/")) name.clear();
   name[0] = static_cast<char>(std::toupper(name[0]));
-  return name + (event ? "Event" : "Response");
+  return name + (event ? "Event" : request ? "Request" : "Response");
 }
 
 }  // namespace

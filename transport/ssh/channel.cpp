@@ -69,6 +69,10 @@ class Channel final : public Process {
     checked(result);
   }
 
+  Task<> resize(int columns, int rows) override {
+    co_await drive([&] { return libssh2_channel_request_pty_size(channel_, columns, rows); });
+  }
+
   Task<int> wait() override {
     const long result = co_await drive([this] { return libssh2_channel_wait_closed(channel_); });
     checked(result);
@@ -126,7 +130,7 @@ Task<LIBSSH2_CHANNEL*> open(Connection& connection, Mutex& opening) {
   });
   if (result == LIBSSH2_ERROR_CHANNEL_FAILURE) {
     throw Error("The board's sshd refused one more channel.",
-                "Set MaxSessions to 5 or more in its sshd_config.");
+                "Set MaxSessions to 8 or more in its sshd_config.");
   }
   if (channel == nullptr) throw connection.lost(connection.lastError());
   co_return channel;

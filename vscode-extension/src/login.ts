@@ -8,6 +8,7 @@ export interface Prompt {
   secret?: boolean;
   retry?: boolean;
   account?: string;
+  choices?: string[];
 }
 
 export interface Dialogs {

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 
 import { editorDialogs } from "./dialogs";
 import { Login, type Prompt } from "./login";
+import { pickProcess } from "./pickProcess";
 import type { SavedPasswords } from "./savedPasswords";
 
 interface Message {
@@ -21,7 +22,10 @@ export function trackPrompts(
   const login = new Login(editorDialogs(`cudap: ${session.name}`, ended.token), saved);
 
   async function serve(prompt: Prompt): Promise<void> {
-    const answer = await login.answer(prompt);
+    const answer =
+      prompt.kind === "process"
+        ? await pickProcess(prompt.message, prompt.choices ?? [], ended.token)
+        : await login.answer(prompt);
     if (ended.token.isCancellationRequested) return;
     await session.customRequest("cudap/answer", { id: prompt.id, answer });
   }

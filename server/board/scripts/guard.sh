@@ -5,6 +5,8 @@
 # debug server, and any other is only a heartbeat. Each gets an empty line back. The end of input, or
 # no line for `patience` seconds (0: no limit), starts the clean-up.
 #
+# A `stop_signal` of 0 is for a program that was attached to, which is let go and lives on.
+#
 # A process belongs to this run if its environment has CUDAP_RUN=TOKEN:ROLE.
 token=$1 run_folder=$2 stop_signal=$3 patience=$4 listener=$5
 program='' program_birth=''
@@ -58,7 +60,7 @@ tell() { CUDAP_RUN=$token:relay sh -c 'printf "\n%s\n" "$@"' sh "$@" >&3 & }
 # gdb reads commands only while the program is stopped. The signal is made pending before the debugger
 # lets go, so that no more of the program runs ahead of its handler. SIGCONT takes back the SIGSTOP if
 # the program was stopped already.
-let_program_finish() {
+let_program_go() {
   kill -STOP "$program"
   if [ "$listener" = gdb ]; then
     tell "shell kill -$stop_signal $program; kill -CONT $program" detach
@@ -68,7 +70,7 @@ let_program_finish() {
     kill "-$stop_signal" "$program"
     kill -CONT "$program"
     await server_let_go 20
-  fi && await program_gone 40
+  fi
 }
 
 # Sends "detach" in gdb's remote protocol. A server that is still stopping the program drops it.
@@ -83,9 +85,15 @@ server_let_go() {
 
 clean_up() {
   kill_marked relay
-  [ "$stop_signal" = KILL ] || program_gone || let_program_finish
-  # By id too, since a program can overwrite its environment. gdb gives it a process group.
-  program_gone || kill -KILL "-$program" "$program"
+  if [ "$stop_signal" = 0 ]; then
+    program_free || let_program_go
+    # A pause may have been on its way when the debugger let go.
+    program_gone || kill -CONT "$program"
+  else
+    [ "$stop_signal" = KILL ] || program_gone || { let_program_go && await program_gone 40; }
+    # By id too, since a program can overwrite its environment. gdb gives it a process group.
+    program_gone || kill -KILL "-$program" "$program"
+  fi
   # cuda-gdb removes its temporary files only when it quits by itself, as at the end of input.
   exec 3>&-
   await debugger_gone 20

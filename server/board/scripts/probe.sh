@@ -2,7 +2,7 @@
 # Finds out, in one go, what a launch needs to know. Each answer is a line "cudap:NAME=VALUE", which
 # sets it apart from whatever the login shell prints.
 # `wanted` says which of "gdb" and "server" run here: one of them, or "both".
-wanted=$1 folder=$2 debugger=$3 server=$4 program=$5 local_size=$6 cwd=$7
+wanted=$1 folder=$2 debugger=$3 server=$4 program=$5 local_size=$6 cwd=$7 input=$8 pid=$9
 
 say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
 
@@ -82,7 +82,22 @@ say folder.error "$(mkdir -p -- "$folder" 2>&1)"
 describe folder "$folder"
 describe cwd "$(resolve "$cwd" "$folder")"
 
-if [ -z "$local_size" ]; then
+if [ -n "$input" ]; then
+  input=$(resolve "$input" "$folder")
+  say input "$input"
+  [ -r "$input" ] && [ ! -d "$input" ] && say input.is readable
+fi
+
+if [ -n "$pid" ]; then
+  # Where the file has been replaced, the link still leads to the one that runs.
+  program=$(readlink "/proc/$pid/exe")
+  runnable "$program" || program=/proc/$pid/exe
+  field() { sed -n "s/^$1:[^0-9]*\([0-9]*\).*/\1/p" "/proc/$pid/status"; }
+  say process.owner "$(field Uid)"
+  say process.tracer "$(field TracerPid)"
+  say user "$(id -u)"
+  say ptrace_scope "$(cat /proc/sys/kernel/yama/ptrace_scope)"
+elif [ -z "$local_size" ]; then
   program=$(locate "$program")
 else
   program=$(resolve "$program" "$folder")

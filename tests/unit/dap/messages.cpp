@@ -4,7 +4,10 @@
 
 #include "dap/events.hpp"
 #include "dap/framing.hpp"
-#include "dap/requests.hpp"
+#include "dap/requests/breakpoints.hpp"
+#include "dap/requests/inspection.hpp"
+#include "dap/requests/lifecycle.hpp"
+#include "dap/requests/running.hpp"
 
 namespace cudap::dap {
 namespace {

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "server/debugger/display.hpp"
+#include "server/debugger/expression.hpp"
 
 namespace cudap::debugger {
 

@@ -5,6 +5,7 @@ import { chromium } from "playwright-core";
 
 import { startCodeServer } from "./codeServer";
 import { onPath, variable } from "./environment";
+import { featureScenario } from "./featureScenario";
 import { keyScenario } from "./keyScenario";
 import { passwordScenario } from "./passwordScenario";
 import { Workbench } from "./workbench";
@@ -13,6 +14,7 @@ type Scenario = (workbench: Workbench) => Promise<void>;
 
 const scenarios = new Map<string | undefined, Scenario>([
   ["key", keyScenario],
+  ["features", featureScenario],
   ["password", passwordScenario],
 ]);
 

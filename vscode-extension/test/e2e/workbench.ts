@@ -38,6 +38,14 @@ export class Workbench {
     return this.page.locator(".repl .monaco-list-row", { hasText: text }).first();
   }
 
+  terminalLine(text: Text): Locator {
+    return this.page.locator(".xterm-rows > div", { hasText: text }).first();
+  }
+
+  frame(text: Text): Locator {
+    return this.page.locator(".debug-call-stack .stack-frame", { hasText: text }).first();
+  }
+
   notification(text: Text): Locator {
     return this.page.locator(".notification-toast", { hasText: text });
   }
@@ -70,6 +78,11 @@ export class Workbench {
 
   async waitForLanguage(name: string): Promise<void> {
     await this.page.locator(".statusbar", { hasText: name }).waitFor();
+  }
+
+  async waitForConfiguration(name: string): Promise<void> {
+    await this.runCommand("View: Show Run and Debug");
+    await this.page.locator(".start-debug-action-item", { hasText: name }).waitFor();
   }
 
   async setBreakpoint(): Promise<void> {

@@ -1,11 +1,12 @@
---- Puts cudap's questions (a host key, a password) to the user.
+--- Puts cudap's questions (a host key, a password, a process) to the user.
 local M = {}
 
 ---@class cudap.Prompt The body of a `cudap/prompt` event.
 ---@field id integer
----@field kind "hostKey"|"password"|"passphrase"|"question"|string
+---@field kind "hostKey"|"password"|"passphrase"|"question"|"process"|string
 ---@field message string
 ---@field secret? boolean
+---@field choices? string[]
 
 --- Reads a line. vim.ui.input cannot hide one, and inputsecret() keeps it out of the history.
 ---@param label string
@@ -61,9 +62,15 @@ end
 ---@param session dap.Session
 ---@param prompt cudap.Prompt
 function M.on_prompt(session, prompt)
-  local answer = ask(prompt)
-  if not session.closed then
-    reply(session, prompt.id, answer)
+  local function give(answer)
+    if not session.closed then
+      reply(session, prompt.id, answer)
+    end
+  end
+  if prompt.choices then
+    vim.ui.select(prompt.choices, { prompt = prompt.message }, give)
+  else
+    give(ask(prompt))
   end
 end
 

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dap/requests/basics.hpp"
+
+// Breakpoints of every kind.
+namespace cudap::dap {
+
+/// The fields that a breakpoint of any kind may have. Those that it lacks are empty.
+struct WantedBreakpoint {
+  explicit WantedBreakpoint(const Field& fields);
+  int line = 0;
+  /// A function's name, an instruction's reference or a data id.
+  std::string place;
+  std::int64_t offset;
+  std::string accessType;
+  std::string condition;
+  std::string hitCondition;
+  std::string logMessage;
+};
+
+struct Placed {
+  std::vector<Breakpoint> breakpoints;
+};
+
+struct WithBreakpoints {
+  /// `placeKey` names the field that each must have.
+  WithBreakpoints(const Field& arguments, const char* placeKey);
+  std::vector<WantedBreakpoint> breakpoints;
+};
+
+struct SetBreakpoints {
+  static constexpr const char* command = "setBreakpoints";
+  using Body = Placed;
+  explicit SetBreakpoints(const Field& arguments);
+  Source source;
+  std::vector<WantedBreakpoint> breakpoints;
+};
+
+struct SetFunctionBreakpoints : WithBreakpoints {
+  static constexpr const char* command = "setFunctionBreakpoints";
+  using Body = Placed;
+  explicit SetFunctionBreakpoints(const Field& arguments) : WithBreakpoints(arguments, "name") {}
+};
+
+struct SetInstructionBreakpoints : WithBreakpoints {
+  static constexpr const char* command = "setInstructionBreakpoints";
+  using Body = Placed;
+  explicit SetInstructionBreakpoints(const Field& arguments)
+      : WithBreakpoints(arguments, "instructionReference") {}
+};
+
+struct SetDataBreakpoints : WithBreakpoints {
+  static constexpr const char* command = "setDataBreakpoints";
+  using Body = Placed;
+  explicit SetDataBreakpoints(const Field& arguments) : WithBreakpoints(arguments, "dataId") {}
+};
+
+struct SetExceptionBreakpoints {
+  static constexpr const char* command = "setExceptionBreakpoints";
+  using Body = Placed;
+  explicit SetExceptionBreakpoints(const Field& arguments);
+  std::vector<std::string> filters;
+};
+
+struct DataBreakpointInfo {
+  static constexpr const char* command = "dataBreakpointInfo";
+  struct Body {
+    /// Empty if there can be none.
+    std::string dataId;
+    std::string description;
+  };
+  explicit DataBreakpointInfo(const Field& arguments);
+  /// 0 if `name` is an expression.
+  int variablesReference;
+  std::string name;
+  std::optional<int> frameId;
+};
+
+struct BreakpointLocations {
+  static constexpr const char* command = "breakpointLocations";
+  struct Body {
+    std::vector<int> lines;
+  };
+  explicit BreakpointLocations(const Field& arguments);
+  Source source;
+  int line;
+  int endLine;
+};
+
+void to_json(Json& json, const Placed& body);
+void to_json(Json& json, const DataBreakpointInfo::Body& body);
+void to_json(Json& json, const BreakpointLocations::Body& body);
+
+}  // namespace cudap::dap

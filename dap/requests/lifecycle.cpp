@@ -1,0 +1,34 @@
+#include "dap/requests/lifecycle.hpp"
+
+namespace cudap::dap {
+
+Initialize::Initialize(const Field& arguments)
+    : linesStartAt1(arguments["linesStartAt1"].boolean(true)),
+      columnsStartAt1(arguments["columnsStartAt1"].boolean(true)),
+      supportsProgressReporting(arguments["supportsProgressReporting"].boolean(false)),
+      supportsInvalidatedEvent(arguments["supportsInvalidatedEvent"].boolean(false)),
+      supportsRunInTerminalRequest(arguments["supportsRunInTerminalRequest"].boolean(false)) {
+  if (arguments["pathFormat"].stringOrEmpty() == "uri") {
+    throw DecodeError(R"("arguments.pathFormat" must be "path": cudap does not take URIs.)");
+  }
+}
+
+Restart::Restart(const Field& arguments) : configuration(arguments["arguments"].json()) {}
+
+Cancel::Cancel(const Field& arguments) : requestId(arguments["requestId"].offset()) {
+  if (requestId == 0)
+    requestId = std::strtoll(arguments["progressId"].stringOrEmpty().c_str(), nullptr, 10);
+}
+
+Answer::Answer(const Field& arguments) : id(arguments["id"].integer()) {
+  if (arguments["answer"].present()) answer = arguments["answer"].string();
+}
+
+void to_json(Json& json, const RunInTerminal& request) {
+  json = {{"kind", "integrated"},
+          {"title", request.title},
+          {"cwd", request.cwd},
+          {"args", request.args}};
+}
+
+}  // namespace cudap::dap

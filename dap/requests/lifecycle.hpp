@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "dap/requests/basics.hpp"
+
+// A session's start and end, and what goes with any request.
+namespace cudap::dap {
+
+struct Initialize {
+  static constexpr const char* command = "initialize";
+  using Body = Json;
+  explicit Initialize(const Field& arguments);
+  bool linesStartAt1;
+  bool columnsStartAt1;
+  bool supportsProgressReporting;
+  bool supportsInvalidatedEvent;
+  bool supportsRunInTerminalRequest;
+};
+
+struct WithConfiguration {
+  explicit WithConfiguration(const Field& arguments) : configuration(arguments.json()) {}
+  Json configuration;
+};
+
+struct Launch : WithConfiguration {
+  static constexpr const char* command = "launch";
+  using Body = Empty;
+  using WithConfiguration::WithConfiguration;
+};
+
+struct Attach : WithConfiguration {
+  static constexpr const char* command = "attach";
+  using Body = Empty;
+  using WithConfiguration::WithConfiguration;
+};
+
+struct Restart {
+  static constexpr const char* command = "restart";
+  using Body = Empty;
+  explicit Restart(const Field& arguments);
+  /// Null if the editor sent none.
+  Json configuration;
+};
+
+struct ConfigurationDone : WithoutArguments {
+  static constexpr const char* command = "configurationDone";
+  using Body = Empty;
+  using WithoutArguments::WithoutArguments;
+};
+
+struct Terminate : WithoutArguments {
+  static constexpr const char* command = "terminate";
+  using Body = Empty;
+  using WithoutArguments::WithoutArguments;
+};
+
+struct Disconnect : WithoutArguments {
+  static constexpr const char* command = "disconnect";
+  using Body = Empty;
+  using WithoutArguments::WithoutArguments;
+};
+
+struct Cancel {
+  static constexpr const char* command = "cancel";
+  using Body = Empty;
+  explicit Cancel(const Field& arguments);
+  /// A progress's id is that of its request.
+  std::int64_t requestId;
+};
+
+/// The reply to a Prompt event.
+struct Answer {
+  static constexpr const char* command = "cudap/answer";
+  using Body = Empty;
+  explicit Answer(const Field& arguments);
+  int id;
+  /// Absent if the user declined.
+  std::optional<std::string> answer;
+};
+
+/// cudap's one request to the editor.
+struct RunInTerminal {
+  static constexpr const char* command = "runInTerminal";
+  std::string title;
+  std::string cwd;
+  std::vector<std::string> args;
+};
+void to_json(Json& json, const RunInTerminal& request);
+
+}  // namespace cudap::dap

@@ -1,0 +1,41 @@
+#include "server/board/link.hpp"
+
+#include "server/common/error.hpp"
+#include "transport/ssh_machine.hpp"
+
+namespace cudap::board {
+
+Task<> Link::open(config::Launch launch, transport::Prompter* prompter) {
+  if (machine_) co_return;
+  openedFor_ = launch;
+  if (!launch.board) {
+    machine_ = std::make_unique<transport::LocalMachine>();
+    co_return;
+  }
+  auto made = std::make_unique<transport::SshMachine>(
+      executor_, [this](std::string_view text) { log_.write("ssh", text); });
+  transport::SshMachine& remote = *made;
+  machine_ = std::move(made);
+  const transport::ssh::Destination destination{launch.board->host, launch.board->user,
+                                                launch.board->port, launch.sshConfig,
+                                                launch.identityFile};
+  credentials_.emplace(launch.passwordCommand, prompter);
+  try {
+    co_await remote.connect(destination, *credentials_);
+  } catch (const transport::Error&) {
+    if (!credentials_->declined()) throw;
+    throw Error(Error::Kind::Cancelled, "The login was cancelled.");
+  }
+}
+
+bool Link::suits(const config::Launch& launch) const {
+  return machine_ && launch.board == openedFor_.board && launch.sshConfig == openedFor_.sshConfig &&
+         launch.identityFile == openedFor_.identityFile;
+}
+
+void Link::close() {
+  if (credentials_) credentials_->close();
+  if (machine_) machine_->close();
+}
+
+}  // namespace cudap::board

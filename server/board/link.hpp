@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "server/board/credentials.hpp"
+#include "server/common/log.hpp"
+#include "server/config/launch.hpp"
+#include "transport/machine.hpp"
+
+namespace cudap::board {
+
+/// The login to a board, or this machine in its place. One serves any number of runs in turn.
+class Link {
+ public:
+  Link(Executor executor, Log& log) : executor_(std::move(executor)), log_(log) {}
+
+  /// Does nothing if it is open. `prompter` may be null.
+  Task<> open(config::Launch launch, transport::Prompter* prompter);
+  /// Whether it is open, and would have been opened the same way for this configuration.
+  [[nodiscard]] bool suits(const config::Launch& launch) const;
+  transport::Machine& machine() { return *machine_; }
+  /// It cancels `open`.
+  void close();
+
+ private:
+  Executor executor_;
+  Log& log_;
+  config::Launch openedFor_;
+  std::optional<Credentials> credentials_;
+  std::unique_ptr<transport::Machine> machine_;
+};
+
+}  // namespace cudap::board

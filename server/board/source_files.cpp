@@ -1,0 +1,41 @@
+#include "server/board/source_files.hpp"
+
+#include <fmt/core.h>
+
+#include "server/common/error.hpp"
+
+namespace cudap::board {
+
+Task<std::vector<std::string>> SourceFiles::readable(std::vector<std::string> paths) {
+  const Finally turn = co_await takeTurn();
+  const std::vector<BoardFile> files = co_await lender_.identify(std::move(paths));
+  std::vector<std::string> found;
+  for (const BoardFile& file : files) {
+    if (!file.identity.empty()) found.push_back(file.path);
+  }
+  co_return found;
+}
+
+Task<std::string> SourceFiles::read(std::string path) {
+  const Finally turn = co_await takeTurn();
+  const std::vector<std::string> paths(1, path);
+  const std::vector<BoardFile> files = co_await lender_.identify(paths);
+  if (files.empty() || files.front().identity.empty() || files.front().size > (8U << 20)) {
+    throw Error(Error::Kind::Board,
+                fmt::format("{} is gone from the board, or is over 8 MiB.", path),
+                "Copy it to this machine, and set \"sourceMap\".");
+  }
+  co_await lender_.request(files);
+  std::string text;
+  co_await lender_.receive(files.front(), [&](std::string_view bytes) { text += bytes; });
+  co_return text;
+}
+
+Task<Finally> SourceFiles::takeTurn() {
+  Finally turn = co_await turn_.lock();
+  if (!started_) co_await lender_.start(machine_, token_, "/");
+  started_ = true;
+  co_return turn;
+}
+
+}  // namespace cudap::board

@@ -1,0 +1,149 @@
+#include "server/debugger/console.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "mi/views.hpp"
+#include "server/common/text.hpp"
+#include "transport/shell.hpp"
+
+namespace cudap::debugger {
+namespace {
+
+using mi::Command;
+
+/// A command of gdb's, with the shortest prefix that gdb takes for it and its alias.
+struct Name {
+  std::string_view whole;
+  std::size_t shortest;
+  std::string_view alias = {};
+
+  [[nodiscard]] bool is(std::string_view word) const {
+    return !word.empty() && (word == alias || (word.size() >= shortest && whole.starts_with(word)));
+  }
+};
+
+struct Step {
+  Name name;
+  Motion motion;
+  Granularity granularity = Granularity::Line;
+};
+
+constexpr auto steps = std::to_array<Step>({
+    {{"continue", 4, "c"}, Motion::Continue},
+    {{"next", 4, "n"}, Motion::StepOver},
+    {{"step", 4, "s"}, Motion::StepInto},
+    {{"finish", 3}, Motion::StepOut},
+    {{"nexti", 5, "ni"}, Motion::StepOver, Granularity::Instruction},
+    {{"stepi", 5, "si"}, Motion::StepInto, Granularity::Instruction},
+});
+
+constexpr auto otherResumes = std::to_array<Name>(
+    {{"until", 3, "u"}, {"advance", 3}, {"jump", 2, "j"}, {"signal", 3}, {"fg", 2}});
+
+constexpr auto lifeCycle = std::to_array<Name>({{"run", 1},
+                                                {"start", 4},
+                                                {"starti", 6},
+                                                {"kill", 1},
+                                                {"quit", 1},
+                                                {"exit", 3},
+                                                {"attach", 2},
+                                                {"detach", 3},
+                                                {"disconnect", 4},
+                                                {"target", 3},
+                                                {"-gdb-exit", 9},
+                                                {"-exec-run", 9}});
+
+constexpr auto needTerminal = std::to_array<Name>(
+    {{"edit", 2}, {"make", 3}, {"pipe", 3, "|"}, {"tui", 2}, {"layout", 3}, {"focus", 3}});
+
+template <class Names>
+bool isAmong(std::string_view word, const Names& names) {
+  return std::ranges::any_of(names, [&](const Name& name) { return name.is(word); });
+}
+
+bool isWordCharacter(unsigned char c) {
+  return std::isalnum(c) != 0 || c == '_' || c == '$' || c >= 0x80;
+}
+
+}  // namespace
+
+std::optional<std::string> gdbCommandIn(std::string_view typed) {
+  typed.remove_prefix(std::min(typed.find_first_not_of(" \t"), typed.size()));
+  for (const std::string_view prefix : {"-exec ", "`"}) {
+    if (typed.starts_with(prefix)) return std::string(typed.substr(prefix.size()));
+  }
+  return std::nullopt;
+}
+
+ConsolePlan planFor(const std::string& line) {
+  const std::string_view text = trimmed(line);
+  const std::size_t wordSize = text.starts_with('!') || text.starts_with('|')
+                                   ? 1
+                                   : text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_");
+  const std::string_view word = text.substr(0, wordSize);
+  const std::string_view rest = trimmed(text.substr(word.size()));
+  if (isAmong(word, lifeCycle)) {
+    throw Error(Error::Kind::Expression, fmt::format("`{}` would leave the editor behind.", word),
+                "Use its Restart or Stop, or a configuration that attaches.");
+  }
+  if (isAmong(word, needTerminal)) {
+    throw Error(Error::Kind::Expression,
+                fmt::format("`{}` needs gdb's own terminal, and there is none.", word));
+  }
+  ConsolePlan plan{std::nullopt, Granularity::Line,
+                   isAmong(word, otherResumes) || word.starts_with("-exec-"), Command::typed(text)};
+  if (Name{"shell", 3, "!"}.is(word)) {
+    // It shares gdb's input and output, so it must not read the one or pass for MI on the other.
+    plan.command =
+        Command::console(fmt::format("shell /bin/sh -c {} </dev/null 2>&1 | sed 's/^/{}/'; echo",
+                                     transport::shellQuote(rest), shellMark));
+  }
+  for (const Step& step : steps) {
+    if (!step.name.is(word)) continue;
+    plan.resumes = true;
+    plan.granularity = step.granularity;
+    if (rest.empty()) plan.motion = step.motion;
+  }
+  if (plan.resumes && rest.ends_with('&'))
+    throw Error(Error::Kind::Expression,
+                "Leave out the `&`: the editor never waits for the program.");
+  return plan;
+}
+
+std::string outputOf(const Reply& reply) {
+  if (!reply.ok()) throw Error(Error::Kind::Expression, reply.console() + reply.error());
+  const std::string text = reply.warnings() + reply.console() + mi::textOf(reply.results());
+  return text.substr(0, text.find_last_not_of('\n') + 1);
+}
+
+Task<Completions> complete(Snapshot& snapshot, Context context, std::string typed) {
+  const std::optional<std::string> command = gdbCommandIn(typed);
+  std::string line = command ? *command : "output " + typed;
+  line.erase(0, line.find_first_not_of(" \t"));
+  // Commands have hyphens in their names, and expressions between them.
+  const auto belongs = [&](char c) {
+    return isWordCharacter(static_cast<unsigned char>(c)) || (command && c == '-');
+  };
+  Completions completions;
+  completions.replaced = static_cast<std::size_t>(
+      std::find_if_not(line.rbegin(), line.rend(), belongs) - line.rbegin());
+  const std::string_view stem =
+      std::string_view(line).substr(0, line.size() - completions.replaced);
+  if (contains(line, "\n")) co_return completions;
+
+  const std::vector<Query> query(1,
+                                 {Command::console("complete " + line), "", /*recurring=*/false});
+  const Reply reply = snapshot.ask(context, query).front();
+  co_await reply.arrival();
+  for (const std::string_view match : linesOf(reply.console())) {
+    if (match.starts_with(stem) && !contains(match, "max-completions"))
+      completions.words.emplace_back(match.substr(stem.size()));
+  }
+  co_return completions;
+}
+
+}  // namespace cudap::debugger

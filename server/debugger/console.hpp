@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "mi/command.hpp"
+#include "server/debugger/model.hpp"
+#include "server/debugger/snapshot.hpp"
+
+// What users type in the debug console.
+namespace cudap::debugger {
+
+/// The gdb command behind `-exec ` or a backtick. Nothing for an expression.
+std::optional<std::string> gdbCommandIn(std::string_view typed);
+
+struct ConsolePlan {
+  /// For a plain step or continue, which cudap does in its own way, stray stops and all.
+  std::optional<Motion> motion;
+  Granularity granularity = Granularity::Line;
+  /// Whether it is known to run the program.
+  bool resumes = false;
+  mi::Command command;
+};
+
+/// Throws an Error for a command that would take gdb or the program out of cudap's hands.
+ConsolePlan planFor(const std::string& line);
+
+/// What the command printed and warned of. Throws its failure.
+std::string outputOf(const Reply& reply);
+
+/// For the end of `typed`.
+Task<Completions> complete(Snapshot& snapshot, Context context, std::string typed);
+
+}  // namespace cudap::debugger

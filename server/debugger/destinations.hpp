@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/debugger/breakpoints.hpp"
+#include "server/debugger/handles.hpp"
+
+namespace cudap::debugger {
+
+/// Where in the code one can stop, jump to or step into.
+class Destinations {
+ public:
+  Destinations(Gdb& gdb, Snapshot& snapshot, Breakpoints& breakpoints,
+               const config::SourceMap& sourceMap)
+      : gdb_(gdb), snapshot_(snapshot), breakpoints_(breakpoints), sourceMap_(sourceMap) {}
+
+  /// The lines of that range that have code.
+  Task<std::vector<int>> linesWithCode(Source source, int first, int last);
+  /// That line or the next with code, if it is in the function that the thread is in: any other
+  /// would run on the wrong stack frame.
+  Task<std::vector<Destination>> jumps(Context top, Source source, int line);
+  /// The calls that the frame's line has yet to make.
+  Task<std::vector<Destination>> calls(Context context);
+
+  /// Nothing for the call that the thread is at.
+  [[nodiscard]] std::optional<std::uint64_t> addressOf(int id) const { return addresses_.at(id); }
+  void forget() { addresses_.clear(); }
+
+ private:
+  Task<std::vector<mi::LineEntry>> lineTable(Source source);
+
+  Gdb& gdb_;
+  Snapshot& snapshot_;
+  Breakpoints& breakpoints_;
+  const config::SourceMap& sourceMap_;
+  Handles<std::optional<std::uint64_t>> addresses_;
+};
+
+}  // namespace cudap::debugger

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "mi/views.hpp"
+#include "server/debugger/model.hpp"
+#include "server/debugger/snapshot.hpp"
+
+// Explains a stop for a signal or a C++ exception. `top` is the thread that stopped.
+namespace cudap::debugger {
+
+Task<Fault> explainSignal(Snapshot& snapshot, Context top, mi::Stop why);
+
+/// `event` is "throw" or "catch".
+Task<Fault> explainException(Snapshot& snapshot, Context top, std::string event);
+
+}  // namespace cudap::debugger

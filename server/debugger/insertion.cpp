@@ -1,0 +1,113 @@
+#include "server/debugger/insertion.hpp"
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "server/common/text.hpp"
+
+namespace cudap::debugger {
+namespace {
+
+using mi::Command;
+using Kind = BreakpointKind;
+
+/// Hits are counted by gdb, in the condition, so that one that is passed over costs no round trip.
+std::string conditionFor(Gdb& gdb, const BreakpointSpec& spec, int id) {
+  const std::string condition(trimmed(spec.condition));
+  if (trimmed(spec.hitCondition).empty()) return condition;
+  gdb.send(Command::evaluate(fmt::format("$cudap_hits{} = 0", id)));
+  const std::string counted = fmt::format("($cudap_hits{0} = $cudap_hits{0} + 1) {1}", id,
+                                          *comparisonFor(spec.hitCondition));
+  return condition.empty() ? counted : fmt::format("({}) && {}", condition, counted);
+}
+
+Command watchCommand(const BreakpointSpec& spec, const std::string& condition) {
+  constexpr std::array verbs = {"watch", "rwatch", "awatch"};
+  return Command::console(fmt::format("{} {}{}{}", verbs.at(static_cast<std::size_t>(spec.access)),
+                                      spec.place.substr(spec.place.find(' ') + 1),
+                                      condition.empty() ? "" : " if ", condition));
+}
+
+}  // namespace
+
+std::optional<std::string> comparisonFor(std::string_view hitCondition) {
+  const std::string_view text = trimmed(hitCondition);
+  const std::string_view sign = text.substr(0, text.find_first_not_of("<>=%"));
+  const std::string_view digits = trimmed(text.substr(sign.size()));
+  const char* end = digits.data() + digits.size();
+  int count = -1;
+  if (std::from_chars(digits.data(), end, count).ptr != end || count < 0) return std::nullopt;
+  // In hex, whatever radix gdb reads in.
+  if (sign == "%")
+    return count > 0 ? std::optional(fmt::format("% {:#x} == 0", count)) : std::nullopt;
+  if (sign.empty() || sign == "=") return fmt::format("== {:#x}", count);
+  const bool known = sign == "==" || sign == ">" || sign == ">=" || sign == "<" || sign == "<=";
+  return known ? std::optional(fmt::format("{} {:#x}", sign, count)) : std::nullopt;
+}
+
+std::string Insertion::objectionTo(Kind kind, const BreakpointSpec& spec, const std::string& path) {
+  if (kind == Kind::Line && (path.empty() || contains(path, {"\0", 1})))
+    return "This source is not a file.";
+  if (kind == Kind::Line && spec.line < 1) return "There is no such line.";
+  if (kind != Kind::Line && trimmed(spec.place).empty()) return "It names no place.";
+  if (contains(spec.place + spec.condition + spec.logMessage, {"\0", 1}))
+    return "It holds a NUL character.";
+  if (!trimmed(spec.hitCondition).empty() && !comparisonFor(spec.hitCondition)) {
+    return fmt::format(
+        "\"{}\" is not a hit count. Write 5 for the fifth hit, >=5 for all from then on, or %5 for "
+        "every fifth.",
+        spec.hitCondition);
+  }
+  return {};
+}
+
+Insertion::Insertion(Gdb& gdb, Logpoints& logpoints, Kind kind, const BreakpointSpec& spec, int id,
+                     const std::string& builtPath)
+    : gdb_(gdb), kind_(kind) {
+  const std::string condition = conditionFor(gdb, spec, id);
+  if (kind == Kind::Data || kind == Kind::Exception) {
+    // The console's commands, since MI's take no condition, or came only with GDB 9.
+    inserted_ = gdb.send(kind == Kind::Data ? watchCommand(spec, condition)
+                                            : Command::console("catch " + spec.place));
+    return;
+  }
+  Command command(spec.logMessage.empty() ? "-break-insert" : "-dprintf-insert", "-f");
+  if (!condition.empty() && spec.logMessage.empty()) command.word("-c").argument(condition);
+  if (kind == Kind::Line) {
+    // An explicit location, since FILE:LINE has quoting rules that no path with a quote survives.
+    command.word("--source").argument(builtPath).word("--line").argument(spec.line);
+  } else if (kind == Kind::Function) {
+    command.word("--function").argument(trimmed(spec.place));
+  } else {
+    readable_ = gdb.send(Command("-data-read-memory-bytes").argument(spec.place).argument(1));
+    command.argument("*" + spec.place);
+  }
+  if (!spec.logMessage.empty()) logpoints.addMessage(command, spec.logMessage, condition);
+  inserted_ = gdb.send(command);
+}
+
+Task<Insertion::Outcome> Insertion::outcome() {
+  co_await inserted_.arrival();
+  Outcome outcome{mi::breakpointOf(inserted_.results()), inserted_.error(), inserted_.warnings()};
+  if (!inserted_.ok()) co_return outcome;
+  if (kind_ == Kind::Data || kind_ == Kind::Exception)
+    outcome.state = {mi::announcedBreakpointOf(inserted_.console()), /*placed=*/true};
+
+  // With -f, gdb makes nothing of a condition that names no symbol, and only warns.
+  if (outcome.state.number == 0) {
+    outcome.error = outcome.warnings.empty() ? "gdb did not set it." : trimmed(outcome.warnings);
+    co_return outcome;
+  }
+  if (readable_ && !readable_->ok()) outcome.error = "There is no code at this address now.";
+  if (kind_ == Kind::Data && !contains(inserted_.console(), "Hardware")) {
+    outcome.error =
+        "The CPU cannot watch this now, and stepping through the whole program would be far too "
+        "slow.";
+  }
+  if (!outcome.error.empty())
+    gdb_.send(Command("-break-delete").argument(std::exchange(outcome.state.number, 0)));
+  co_return outcome;
+}
+
+}  // namespace cudap::debugger

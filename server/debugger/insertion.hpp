@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "mi/views.hpp"
+#include "server/debugger/logpoints.hpp"
+
+namespace cudap::debugger {
+
+/// "== 5" for `5`, ">= 5" for `>=5`, "% 5 == 0" for `%5`. Nothing if it is none of the forms.
+std::optional<std::string> comparisonFor(std::string_view hitCondition);
+
+/// One breakpoint on its way into gdb.
+class Insertion {
+ public:
+  /// Sends the commands. `id` names its count of hits, and `builtPath` is for a line.
+  Insertion(Gdb& gdb, Logpoints& logpoints, BreakpointKind kind, const BreakpointSpec& spec, int id,
+            const std::string& builtPath);
+
+  /// Why that could not even be tried; empty if it can.
+  static std::string objectionTo(BreakpointKind kind, const BreakpointSpec& spec,
+                                 const std::string& path);
+
+  struct Outcome {
+    /// Its number is 0 if gdb has none.
+    mi::Breakpoint state;
+    std::string error;
+    std::string warnings;
+  };
+  Task<Outcome> outcome();
+
+ private:
+  Gdb& gdb_;
+  BreakpointKind kind_;
+  Reply inserted_;
+  /// gdb takes any address, and then refuses to run.
+  std::optional<Reply> readable_;
+};
+
+}  // namespace cudap::debugger

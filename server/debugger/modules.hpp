@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "mi/record.hpp"
+#include "server/debugger/model.hpp"
+
+namespace cudap::debugger {
+
+/// The program and its libraries, from gdb's notifications alone.
+class Modules {
+ public:
+  void addProgram(const std::string& path) { modules_.insert(modules_.begin(), {path, ""}); }
+  [[nodiscard]] const std::vector<Module>& all() const { return modules_; }
+
+  void handle(const mi::Record& record) {
+    if (!record.text.starts_with("library-")) return;
+    const std::string& path = record.results["target-name"].text;
+    std::erase_if(modules_, [&](const Module& module) { return module.path == path; });
+    if (record.text != "library-loaded") return;
+    const std::vector<mi::Value>& ranges = record.results["ranges"].items;
+    const bool placed = !ranges.empty() && ranges.front().find("from") != nullptr;
+    modules_.push_back(
+        {path, placed ? ranges.front()["from"].text + "-" + ranges.front()["to"].text : ""});
+  }
+
+ private:
+  std::vector<Module> modules_;
+};
+
+}  // namespace cudap::debugger

@@ -1,0 +1,154 @@
+#include "server/session/run.hpp"
+
+namespace cudap::session {
+
+using config::Mode;
+
+Run::Run(const Executor& executor, Log& log, Listener& listener, std::shared_ptr<board::Link> link,
+         std::function<void()> onOver)
+    : executor_(executor),
+      log_(log),
+      listener_(listener),
+      link_(std::move(link)),
+      onOver_(std::move(onOver)),
+      debugger_(executor, log, launch_, listener, *this) {}
+
+Task<> Run::launch(config::Launch launch, transport::Prompter* prompter) {
+  if (stage_ != Stage::New || stopReason_) {
+    throw Error(Error::Kind::BadRequest, "This cudap has had its launch.",
+                "Start another for each run.");
+  }
+  launch_ = std::move(launch);
+  stage_ = Stage::Launching;
+  std::exception_ptr failure;
+  try {
+    co_await prepare(prompter);
+  } catch (const std::exception&) {
+    // What stopped the run explains more than the step that it happened to break.
+    failure = stopReason_ ? std::make_exception_ptr(*stopReason_) : std::current_exception();
+  }
+  if (failure) {
+    stop(Error::cancelled());
+    co_await cleanUp(/*hangUp=*/true);
+  }
+  stage_ = failure ? Stage::LaunchFailed : Stage::Launched;
+  changed_.notify();
+  if (failure) std::rethrow_exception(failure);
+  co_await startIfReady();
+}
+
+Task<> Run::prepare(transport::Prompter* prompter) {
+  listener_.progress("Logging in", std::nullopt);
+  co_await link_->open(launch_, prompter);
+  if (stopReason_) throw Error::cancelled();
+  board_.emplace(executor_, log_, link_->machine(), boardHooks());
+  const board::Prepared prepared = co_await board_->prepare(launch_, prompter);
+  listener_.progress("Loading the program", std::nullopt);
+  co_await debugger_.load(prepared.debugger, prepared);
+}
+
+board::Board::Hooks Run::boardHooks() {
+  return {std::bind_front(&Listener::notice, &listener_),
+          std::bind_front(&Listener::progress, &listener_),
+          std::bind_front(&Listener::programOutput, &listener_),
+          std::bind_front(&Listener::openTerminal, &listener_),
+          [this](const std::string& cause) { debuggerFailed(cause); }};
+}
+
+Task<> Run::configurationDone() {
+  configured_ = true;
+  return startIfReady();
+}
+
+Task<> Run::startIfReady() {
+  if (stage_ != Stage::Launched || !configured_) co_return;
+  stage_ = Stage::Started;
+  try {
+    co_await debugger_.start();
+  } catch (const Error& error) {
+    // Editors make little of a failed configurationDone, so this ends the run like any other fault.
+    debuggerFailed(std::string("The program did not start: ") + error.what() +
+                   "\nCheck that it runs on the board by itself.");
+  }
+}
+
+Task<> Run::end(bool hangUp) {
+  if (active() && launch_.mode == Mode::Attach && launch_.debugsFromHost()) {
+    // The board's guard cannot reach this gdb, which alone can take its breakpoints out.
+    const Finally turn = co_await cleaning_.lock();
+    stopReason_ = Error::cancelled();
+    co_await debugger_.detach();
+  }
+  {
+    const Finally detached = co_await cleaning_.lock();
+    stop(Error::cancelled());
+  }
+  co_await cleanUp(hangUp);
+  co_await changed_.until([this] { return stage_ != Stage::Launching; });
+}
+
+Task<> Run::type(std::string line) {
+  if (!active() || launch_.mode != Mode::Launch || !launch_.input.path.empty()) {
+    throw Error(Error::Kind::NotStopped, "The program is running, and takes no input from here.",
+                "Pause it to evaluate.");
+  }
+  // A terminal drops what does not fit into its line.
+  if (line.size() > 4095) {
+    throw Error(Error::Kind::BadRequest, "A line of input can have 4,095 bytes at most.",
+                "Put longer input in a file, and name it in \"stdin\".");
+  }
+  return board_->terminal().type(line == "^D" ? "\x04" : line + '\n');
+}
+
+void Run::stop(const Error& reason) {
+  if (!stopReason_) stopReason_ = reason;
+  debugger_.close(reason);
+}
+
+Task<> Run::cleanUp(bool hangUp) {
+  const Finally turn = co_await cleaning_.lock();
+  if (!std::exchange(clean_, true) && board_) co_await board_->release();
+  if (hangUp) link_->close();
+}
+
+void Run::programStarted(int pid) {
+  // A dump's process id may be anybody's by now.
+  if (launch_.mode != Mode::CoreDump) board_->guard().watch(pid);
+}
+
+void Run::interruptProgram() { board_->guard().pause(); }
+
+void Run::debuggerSilent() { board_->guard().wakeServer(); }
+
+Task<> Run::provideLibraries(std::vector<std::string> paths) {
+  return board_->libraries().provide(std::move(paths));
+}
+
+Task<std::vector<std::string>> Run::findOnBoard(std::vector<std::string> paths) {
+  return board_->sources().readable(std::move(paths));
+}
+
+Task<std::string> Run::readFromBoard(std::string path) {
+  if (!active()) throw Error(Error::Kind::NotStopped, "No program is being debugged.");
+  return board_->sources().read(std::move(path));
+}
+
+void Run::programEnded(int exitCode) {
+  if (stopReason_) return;
+  exitCode_ = exitCode;
+  stop(Error(Error::Kind::NotStopped, "The program has ended."));
+  onOver_();
+}
+
+void Run::debuggerFailed(const std::string& cause) {
+  if (stopReason_) return;
+  stop(Error(Error::Kind::Debugger, cause));
+  if (stage_ == Stage::Launching) {
+    spawn(executor_, cleanUp(/*hangUp=*/true));  // The launch's own failure tells the user.
+    return;
+  }
+  listener_.failed(cause);
+  onOver_();
+}
+
+}  // namespace cudap::session

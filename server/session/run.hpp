@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "server/board/board.hpp"
+#include "server/board/link.hpp"
+#include "server/debugger/debugger.hpp"
+#include "server/session/listener.hpp"
+
+namespace cudap::session {
+
+/// The life of one debugger with one program. Session says what the calls mean.
+class Run final : private debugger::Supervisor {
+ public:
+  /// `onOver` is called if the program or the debugger ends by itself, and must lead to `end`.
+  Run(const Executor& executor, Log& log, Listener& listener, std::shared_ptr<board::Link> link,
+      std::function<void()> onOver);
+
+  Task<> launch(config::Launch launch, transport::Prompter* prompter);
+  Task<> configurationDone();
+  Task<> end(bool hangUp);
+  Task<> type(std::string line);
+
+  /// Whether it is launched and not yet over.
+  [[nodiscard]] bool active() const { return stage_ >= Stage::Launched && !stopReason_; }
+  [[nodiscard]] std::optional<int> exitCode() const { return exitCode_; }
+  debugger::Debugger& debugger() { return debugger_; }
+
+ private:
+  void programStarted(int pid) override;
+  void interruptProgram() override;
+  void debuggerSilent() override;
+  Task<> provideLibraries(std::vector<std::string> paths) override;
+  Task<std::vector<std::string>> findOnBoard(std::vector<std::string> paths) override;
+  Task<std::string> readFromBoard(std::string path) override;
+  void programEnded(int exitCode) override;
+  void debuggerFailed(const std::string& cause) override;
+
+  [[nodiscard]] board::Board::Hooks boardHooks();
+  Task<> prepare(transport::Prompter* prompter);
+  Task<> startIfReady();
+  /// Makes everything pending fail with `reason`, unless there is an earlier one.
+  void stop(const Error& reason);
+  Task<> cleanUp(bool hangUp);
+
+  Executor executor_;
+  Log& log_;
+  Listener& listener_;
+  std::shared_ptr<board::Link> link_;
+  std::function<void()> onOver_;
+  config::Launch launch_;
+  std::optional<board::Board> board_;
+  debugger::Debugger debugger_;
+
+  enum class Stage { New, Launching, LaunchFailed, Launched, Started };
+  Stage stage_ = Stage::New;
+  bool configured_ = false;
+  std::optional<Error> stopReason_;
+  std::optional<int> exitCode_;
+  Mutex cleaning_;
+  bool clean_ = false;
+  Signal changed_;
+};
+
+}  // namespace cudap::session

@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <csignal>
+
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+/// It must be free, running and whole: a breakpoint left in it would kill it.
+void checkLivesOn(Rig& rig, Child& program) {
+  const auto ours = [](const RunningProcess& process) {
+    return process.name == "crowd" || process.name == "cudap";
+  };
+  waitUntil([&] { return std::ranges::all_of(rig.board.processes(), ours); },
+            "a board with only the program");
+  const std::string status = "/proc/" + std::to_string(rig.pidOf("crowd")) + "/status";
+  CHECK_HAS(readFile(status), "TracerPid:\t0");
+  writeFile(rig.board.home() / "done", "");
+  CHECK(program.wait() == 42);
+  fs::remove(rig.board.home() / "done");
+}
+
+void breakInTurn(Client& client, const Json& more = Json::object()) {
+  CHECK(client
+            .set("setBreakpoints", {onLine("crowd.cpp", "@turn", more)},
+                 {{"path", programSource("crowd.cpp")}})
+            .at(0)
+            .verified);
+}
+
+}  // namespace
+
+TEST_EVERYWHERE("case 9: an attached program pauses once whether it spins or sleeps") {
+  for (const char* manner : {"spin", "sleep"}) {
+    const auto program = rig.startAlone("crowd", std::string("serve ") + manner);
+    Client other(rig.clientEnvironment());
+    other.launch(rig.attaching({{"processId", rig.pidOf("crowd")}}));
+    other.request("configurationDone");
+    for (int round = 0; round < 2; ++round) {
+      other.request("pause", {{"threadId", 1}});
+      CHECK(other.awaitStop().reason == "pause");
+      CHECK(other.stack(1).back().name == "main");
+      other.request("continue", {{"threadId", 1}});
+    }
+    writeFile(rig.board.home() / "done", "");
+    CHECK(other.awaitExit() == 42);
+    CHECK(other.untaken("stopped") == 0);
+    fs::remove(rig.board.home() / "done");
+  }
+}
+
+TEST_EVERYWHERE("case 11: an attached program survives each way of ending") {
+  const auto program = rig.startAlone("crowd", "serve");
+  // As Nsight's picker gives it.
+  const Json which = {{"processId", std::to_string(rig.pidOf("crowd")) + ":crowd"}};
+  for (const bool running : {false, true}) {
+    Client other(rig.clientEnvironment());
+    other.launch(rig.attaching(which));
+    breakInTurn(other);
+    other.request("configurationDone");
+    CHECK(other.awaitStop().top.name == "turn");
+    if (running) {
+      breakInTurn(other, {{"condition", "turns == 0"}});
+      other.request("continue", {{"threadId", 1}});
+    }
+    other.request(running ? "disconnect" : "terminate", {{"terminateDebuggee", true}});
+    other.event("terminated");
+    CHECK(other.output("stderr").empty());
+    CHECK(other.untaken("exited") == 0);
+  }
+  checkLivesOn(rig, *program);
+}
+
+TEST_ON(CudaGdb, "an attached program survives the death of cudap") {
+  const auto program = rig.startAlone("crowd", "serve");
+  Client other(rig.clientEnvironment());
+  other.launch(rig.attaching({{"processId", rig.pidOf("crowd")}, {"stopAtEntry", true}}));
+  breakInTurn(other, {{"condition", "turns == 0"}});
+  other.request("configurationDone");
+  CHECK(other.awaitStop().reason == "entry");
+  other.request("restart");
+  CHECK(other.awaitStop().reason == "entry");
+  other.request("continue", {{"threadId", 1}});
+  ::kill(other.process().pid(), SIGKILL);
+  checkLivesOn(rig, *program);
+}
+
+TEST_ON(CudaGdb, "a process is found by name or chosen from a list") {
+  // A name of its own, since the board sees the processes of other tests.
+  const std::string name = "a_name_of_over_15_bytes" + std::to_string(rig.board.port());
+  const auto attempt = [&](const Json& more) {
+    Client other(rig.clientEnvironment());
+    std::string message =
+        other.response(other.send("attach", rig.attaching(more))).value("message", "attached");
+    other.request("disconnect");
+    return message;
+  };
+  CHECK_HAS(attempt({{"processName", name}}), "No process is called");
+  CHECK_HAS(attempt(Json::object()), "names nothing to attach to");
+  CHECK_HAS(attempt({{"processId", 4194303}}), "no such process");
+  fs::copy(builtProgram("crowd"), rig.board.home() / name);
+  const auto first = rig.startAlone(name, "serve one");
+  CHECK(attempt({{"processName", name}, {"program", "/left/by/a/template"}}) == "attached");
+  const auto second = rig.startAlone(name, "serve two");
+  CHECK_HAS(attempt({{"processName", name}}), "2 processes are called");
+
+  const int attach =
+      client.send("attach", rig.attaching({{"prompts", true}, {"stopAtEntry", true}}));
+  const Json prompt = client.event("cudap/prompt");
+  CHECK(prompt.at("kind") == "process");
+  for (const std::string choice : prompt.at("choices")) {
+    if (choice.substr(choice.find(' ')) == " ./" + name + " serve two")
+      client.request("cudap/answer", {{"id", prompt.at("id")}, {"answer", choice}});
+  }
+  REQUIRE(client.response(attach).at("success") == true);
+  client.request("configurationDone");
+  client.awaitStop();
+  CHECK(client.evaluate("detail", "watch", client.stack(1).back().id).value == "\"two\"");
+  writeFile(rig.board.home() / "done", "");
+}
+
+TEST_ON(CudaGdb, "case 21: attaching is tried first and only a real failure is explained") {
+  const auto willing = rig.startAlone("crowd", "serve");
+  const Json target = rig.attaching({{"processId", rig.pidOf("crowd")}});
+  client.launch(target);
+  Client second(rig.clientEnvironment());
+  CHECK_HAS(second.refusal("attach", target), "is debugging it already");
+  client.request("configurationDone");
+  writeFile(rig.board.home() / "done", "");
+  CHECK(client.awaitExit() == 42);
+  fs::remove(rig.board.home() / "done");
+
+  const auto unwilling = rig.startAlone("crowd", "serve private");
+  Client third(rig.clientEnvironment());
+  const std::string error =
+      third.refusal("attach", rig.attaching({{"processId", rig.pidOf("crowd")}}));
+  CHECK_HAS(error, "Operation not permitted");
+  CHECK_HAS(error, "PR_SET_");
+  checkLivesOn(rig, *unwilling);
+}
+
+TEST_BOTH_SIDES("a core dump opens from this machine or from the board") {
+  const fs::path dump = rig.board.home() / "my core";
+  run({"gdb", "-nx", "-batch", "-ex", "run", "-ex", "gcore " + (rig.board.host() / "core").string(),
+       "--args", builtProgram("crowd"), "fault"});
+  fs::copy(rig.board.host() / "core", dump);
+  for (const char* path : {"~/core", "~/my core"}) {
+    Client other(rig.clientEnvironment());
+    Json configuration = rig.attaching({{"coreFile", path}, {"program", builtProgram("crowd")}});
+    other.launch(configuration);
+    other.request("configurationDone");
+    const Stop stop = other.awaitStop();
+    CHECK(stop.reason == "exception");
+    CHECK(stop.top.line == lineOf("crowd.cpp", "@scribble"));
+    CHECK(other.locals(stop.top).named("lane").value == "5");
+    CHECK(other.request("threads").at("threads").size() == 2);
+    CHECK_HAS(other.request("exceptionInfo", {{"threadId", stop.thread}}).at("description"),
+              "at address 0x0");
+    CHECK_HAS(other.refusal("next", {{"threadId", stop.thread}}), "cannot run");
+    other.request("disconnect");
+  }
+  writeFile(dump, "not a dump");
+  CHECK_HAS(client.refusal("attach", rig.attaching({{"coreFile", "~/my core"},
+                                                    {"program", builtProgram("crowd")}})),
+            "cannot open the \"coreFile\"");
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,85 @@
+#include <sstream>
+
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+/// Counts the MI in a run's log.
+class Traffic {
+ public:
+  explicit Traffic(const Rig& rig) : log_(rig.board.host() / "log") {}
+
+  [[nodiscard]] Json logging(const std::string& args) const {
+    return {{"args", args}, {"logFile", log_}};
+  }
+
+  struct Amount {
+    int commands = 0;
+    std::size_t bytesBack = 0;
+  };
+  /// Since the last call.
+  Amount take() {
+    const std::string log = readFile(log_);
+    std::istringstream lines(log.substr(std::exchange(seen_, log.size())));
+    Amount amount;
+    for (std::string line; std::getline(lines, line);) {
+      amount.commands += line.find(" mi>  ") != std::string::npos ? 1 : 0;
+      amount.bytesBack += line.find(" mi<  ") != std::string::npos ? line.size() : 0;
+    }
+    REQUIRE(amount.commands > 0);
+    return amount;
+  }
+
+  void checkAtMost(int commands, std::size_t bytesBack) {
+    const Amount amount = take();
+    CHECK(amount.commands <= commands);
+    CHECK(amount.bytesBack <= bytesBack);
+  }
+
+ private:
+  fs::path log_;
+  std::size_t seen_ = 0;
+};
+
+}  // namespace
+
+TEST_ON(CudaGdb, "a stack 100000 frames deep costs a page") {
+  Traffic traffic(rig);
+  const Stop stop = rig.runTo("crowd.cpp", "@bottom", traffic.logging("sink 100000"));
+  CHECK(client.stack(stop.thread, 0, 20).size() == 20);
+  traffic.checkAtMost(60, 40'000);
+  const std::vector<Frame> page = client.stack(stop.thread, 500, 20);
+  traffic.checkAtMost(5, 10'000);
+  CHECK(client.locals(page.at(0)).named("depth").value == "499");
+  CHECK(client.move("stepOut").top.name == "sink");
+  traffic.checkAtMost(40, 40'000);
+}
+
+TEST_ON(CudaGdb, "case 7: four million floats cost a page") {
+  Traffic traffic(rig);
+  const Stop stop = rig.runTo("crowd.cpp", "@large", traffic.logging("large"));
+  traffic.take();
+  for (const Variable& large : {client.evaluate("img"), client.locals(stop.top).named("frame"),
+                                client.evaluate("&img[0],4000000")}) {
+    CHECK(large.length == 4'000'000);
+    const Variables last = client.children(large.reference, {{"start", 3'999'990}, {"count", 10}});
+    CHECK(last.size() == 10);
+    CHECK(last.named("[3999999]").value == "7");
+    CHECK(client.children(large.reference).size() == 4);
+  }
+  traffic.checkAtMost(120, 20'000);
+  CHECK(client.move("next").top.line == lineOf("crowd.cpp", "@after-large"));
+  traffic.checkAtMost(70, 20'000);
+}
+
+TEST_ON(CudaGdb, "500 threads cost no command each") {
+  Traffic traffic(rig);
+  rig.runTo("crowd.cpp", "@threads", traffic.logging("threads"));
+  CHECK(client.request("threads").at("threads").size() == 501);
+  client.locals(client.move("next").top);
+  CHECK(client.request("threads").at("threads").size() == 501);
+  CHECK(traffic.take().commands <= 80);
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,201 @@
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+std::string valuesOf(const Variables& variables) {
+  std::string text;
+  for (const Variable& variable : variables) text += variable.name + "=" + variable.value + " ";
+  return text;
+}
+
+std::size_t noticesOf(Client& client, const std::string& part) {
+  const std::string console = client.output("console");
+  return console.find(part) == std::string::npos     ? 0
+         : console.find(part) == console.rfind(part) ? 1
+                                                     : 2;
+}
+
+void checkStandardContainers(Client& client, const Stop& stop) {
+  const Variables locals = client.locals(stop.top);
+  const Variable row = locals.named("row");
+  CHECK_HAS(row.value, "std::vector of length 3");
+  CHECK_HAS(row.value, "{10, 20, 30}");
+  CHECK(row.length == 3);
+  CHECK(valuesOf(client.children(row.reference)) == "[0]=10 [1]=20 [2]=30 ");
+  CHECK(valuesOf(client.children(locals.named("words").reference)) == "[0]=\"one\" [1]=\"größe\" ");
+  CHECK(valuesOf(client.children(locals.named("flags").reference, {{"start", 68}, {"count", 9}})) ==
+        "[68]=false [69]=true ");
+  CHECK(locals.named("corner").value == "{4, 5, 6}");
+  CHECK(valuesOf(client.children(locals.named("corner").reference)) == "[0]=4 [1]=5 [2]=6 ");
+
+  CHECK_HAS(locals.named("sensor").value, "name = \"left {eye}\"");
+  const Variables sensor = client.children(locals.named("sensor").reference);
+  CHECK(sensor.named("name").value == "\"left {eye}\"");
+  CHECK(sensor.named("name").reference == 0);
+  CHECK(valuesOf(client.children(sensor.named("samples").reference)) == "[0]=0.5 [1]=1.5 ");
+
+  client.setBreakpoints(programSource("rich.cpp"), {lineOf("rich.cpp", "@show")});
+  const Variables arguments = client.locals(client.move("continue").top);
+  CHECK(arguments.named("row").length == 3);
+  CHECK(client.evaluate("row", "hover").length == 3);
+  CHECK(client.children(arguments.named("pointer").reference).named("*pointer").length == 3);
+}
+
+/// Each evaluateName must give the value that stands beside it.
+void checkNames(Client& client, const Variables& variables, int depth) {
+  for (const Variable& variable : variables) {
+    if (variable.name == "squares" || variable.name == "flags") continue;
+    if (!variable.expression.empty())
+      CHECK(client.evaluate(variable.expression, "hover").value == variable.value);
+    if (variable.reference != 0 && depth > 0)
+      checkNames(client, client.children(variable.reference), depth - 1);
+  }
+}
+
+Json set(Client& client, int parent, const std::string& name, const std::string& value) {
+  return client.request("setVariable",
+                        {{"variablesReference", parent}, {"name", name}, {"value", value}});
+}
+
+}  // namespace
+
+TEST_EVERYWHERE("vectors and strings and arrays are readable") {
+  checkStandardContainers(client, rig.runTo("rich.cpp", "@calls"));
+  CHECK(noticesOf(client, "has no Python") == 0);
+}
+
+TEST_ON(PlainGdb, "case 8: with no Python they are readable too and there is one notice") {
+  const Json debugger = {{"debuggerPath", toolPath("gdb-without-python/usr/bin/gdb")},
+                         {"serverPath", "/usr/bin/gdbserver"}};
+  const Stop stop = rig.runTo("rich.cpp", "@calls", debugger);
+  CHECK(
+      client.children(client.locals(stop.top).named("squares").reference).named("_M_t").reference !=
+      0);
+  checkStandardContainers(client, stop);
+  CHECK(noticesOf(client, "has no Python") == 1);
+}
+
+static void checkPrinters(Rig& rig, Client& client, const Json& more = Json::object()) {
+  const Variables locals = client.locals(rig.runTo("rich.cpp", "@calls", more).top);
+  CHECK_HAS(locals.named("squares").value, "std::map with 600 elements = {[0] = 0, [1] = 1");
+  const Variables first = client.children(locals.named("squares").reference);
+  REQUIRE(first.size() == 501);
+  CHECK(first.named("[12]").value == "144");
+  const Variables rest = client.children(first.named("[more]").reference);
+  CHECK(rest.size() == 100);
+  CHECK(rest.named("[599]").value == "358801");
+  CHECK(set(client, locals.named("squares").reference, "[12]", "7").at("value") == "7");
+
+  const Variable pointer = client.children(locals.named("owner").reference).at(0);
+  CHECK(client.children(pointer.reference).named("kept").value == "2");
+}
+TEST_ON(CudaGdb, "pretty printers open a map and a unique_ptr - cuda-gdb 12.1") {
+  // 12.9 finds no type within a namespace by its name, which the map's printer needs.
+  checkPrinters(rig, client, {{"debuggerPath", toolPath("cuda-12.1/bin/cuda-gdb")}});
+}
+TEST_ON(PlainGdb, "pretty printers open a map and a unique_ptr - gdb") {
+  checkPrinters(rig, client);
+}
+
+TEST_ON(CudaGdb, "case 8: a printer that raises gives raw values and one notice") {
+  const std::vector<std::string> printer = {"python",
+                                            "class Broken:",
+                                            "  def __init__(self, value): pass",
+                                            "  def to_string(self): raise ValueError('boom')",
+                                            "gdb.pretty_printers.append(lambda v: Broken(v) if "
+                                            "str(v.type) in ('Fragile', 'Base') else None)",
+                                            "end"};
+  rig.runTo("rich.cpp", "@calls", {{"initCommands", printer}});
+  const Variables locals = client.locals(client.move("next").top);
+  CHECK(locals.named("fragile").value == "{part = 9}");
+  CHECK(client.children(locals.named("fragile").reference).named("part").value == "9");
+  CHECK(client.evaluate("fragile").value == "{part = 9}");
+  CHECK(client.children(client.evaluate("&sensor").reference).named("Base").value ==
+        "{id = 1, kept = 2}");
+  CHECK_HAS(client.locals(client.move("next").top).named("owner").value, "std::unique_ptr");
+  CHECK(noticesOf(client, "pretty printer failed") == 1);
+}
+
+TEST_ON(CudaGdb, "evaluateName reaches bases and unions and hidden members") {
+  const Variables locals = client.locals(rig.runTo("rich.cpp", "@calls").top);
+  const Variables sensor = client.children(locals.named("sensor").reference);
+  const Variables base = client.children(sensor.named("Base").reference);
+  CHECK(base.named("kept").expression == "sensor.kept");
+  CHECK(base.named("id").expression == "(*(Base *) &sensor).id");
+  CHECK(client.children(sensor.named("<anonymous union>").reference).named("bits").expression ==
+        "sensor.bits");
+  CHECK(client.children(client.evaluate("&sensor").reference).named("id").expression ==
+        "(&sensor)->id");
+  checkNames(client, locals, 3);
+}
+
+TEST_BOTH_SIDES("formats: hex and a pointer as an array") {
+  const Stop stop = rig.runTo("rich.cpp", "@calls");
+  CHECK(client.evaluate("count,x").value == "0xff");
+  CHECK(client.evaluate("count,x").reference == 0);
+  CHECK(client.children(client.evaluate("sensor, x").reference).named("id").value == "0x3");
+  const Json hex = {{"format", {{"hex", true}}}};
+  CHECK(client.children(client.scope(stop.top), hex).named("count").value == "0xff");
+  CHECK(client.children(client.evaluate("row").reference, hex).named("[1]").value == "0x14");
+  CHECK(client.request("evaluate", {{"expression", "-1"}, {"format", {{"hex", true}}}})
+            .at("result") == "0xffffffff");
+
+  const Variable numbers = client.evaluate("numbers,3");
+  CHECK(numbers.value == "{10, 20, 30}");
+  CHECK(valuesOf(client.children(client.evaluate("numbers + 1,2,x").reference)) ==
+        "[0]=0x14 [1]=0x1e ");
+  CHECK(client.evaluate("numbers,128").length == 128);
+  CHECK_HAS(client.refusal("evaluate", {{"expression", "count,4"}}), "not a pointer");
+  CHECK(client.evaluate("outer(2,3)", "repl").value == "6");
+  // What was asked in hex is asked again behind the step, and must not leak into the rest.
+  CHECK(client.locals(client.move("next").top).named("count").value == "337");
+}
+
+TEST_BOTH_SIDES("setVariable and setExpression change the program") {
+  const Stop stop = rig.runTo("rich.cpp", "@calls");
+  const int locals = client.scope(stop.top);
+  const Variables before = client.children(locals);
+  CHECK(set(client, locals, "count", "total + 1").at("value") == "79");
+  CHECK(set(client, before.named("row").reference, "[0]", "11").at("value") == "11");
+  set(client, client.children(before.named("sensor").reference).named("Base").reference, "id", "8");
+  CHECK_HAS(client.evaluate("sensor").value, "{id = 8, kept = 2}, id = 3");
+  CHECK(client.request("setExpression", {{"expression", "total,x"}, {"value", "16"}}).at("value") ==
+        "0x10");
+  CHECK_HAS(
+      client.refusal("setVariable",
+                     {{"variablesReference", locals}, {"name", "count"}, {"value", "nobody"}}),
+      "No symbol");
+  CHECK_HAS(client.refusal("setVariable",
+                           {{"variablesReference", locals}, {"name", "x"}, {"value", "1"}}),
+            "There is no \"x\"");
+  client.request("continue", {{"threadId", 1}});
+  client.awaitExit();
+  CHECK(client.output() == "too hot 6 16 24\n");
+}
+
+TEST_BOTH_SIDES("globals and registers have scopes") {
+  const Stop stop = rig.runTo("rich.cpp", "@calls");
+  const Variables globals = client.children(client.scope(stop.top, "Globals"));
+  CHECK(globals.named("total").value == "78");
+  CHECK(globals.named("limit").value == "40");
+
+  const int scope = client.scope(stop.top, "Registers");
+  CHECK(set(client, scope, "rax", "26").at("value") == "0x1a 26");
+  const Variables registers = client.children(scope);
+  CHECK_HAS(registers.named("rip").value, "<main");
+  CHECK(registers.named("rsp").memory == client.evaluate("$sp").value);
+  const Variables more = client.children(registers.back().reference);
+  CHECK_HAS(more.named("mxcsr").value, "0x");
+}
+
+TEST_BOTH_SIDES("step out shows the value returned and a call's result opens") {
+  rig.runTo("rich.cpp", "@outer");
+  CHECK(client.locals(client.move("stepOut").top).named("(returned)").value == "82");
+  CHECK(client.locals(client.move("next").top).front().name != "(returned)");
+  CHECK(client.children(client.evaluate("make()", "repl").reference).named("part").value == "9");
+  CHECK(client.evaluate("add(1)", "repl").value == "void");
+  CHECK(client.evaluate("total").value == "79");
+}
+
+}  // namespace cudap::test

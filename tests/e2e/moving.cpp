@@ -1,0 +1,161 @@
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+Json gotoTargets(Client& client, const std::string& mark) {
+  const Json place = {{"source", {{"path", programSource("rich.cpp")}}},
+                      {"line", lineOf("rich.cpp", mark)}};
+  return client.request("gotoTargets", place).at("targets");
+}
+
+int loginsIn(const fs::path& log) {
+  const std::string text = readFile(log);
+  return text.find("logged in as") == text.rfind("logged in as") ? 1 : 2;
+}
+
+}  // namespace
+
+TEST_EVERYWHERE("goto skips lines and goes back and stays in its function") {
+  rig.runTo("rich.cpp", "@calls");
+  CHECK(gotoTargets(client, "@outer").empty());
+  for (const char* mark : {"@landing", "@calls", "@landing"}) {
+    client.request("goto",
+                   {{"threadId", 1}, {"targetId", gotoTargets(client, mark).at(0).at("id")}});
+    const Stop stop = client.awaitStop();
+    CHECK(stop.reason == "goto");
+    CHECK(stop.top.line == lineOf("rich.cpp", mark));
+  }
+  CHECK_HAS(client.refusal("goto", {{"threadId", 1}, {"targetId", 999}}), "current stop");
+  client.request("continue", {{"threadId", 1}});
+  client.awaitExit();
+  CHECK_HAS(client.output(), "too hot 255 ");
+}
+
+TEST_EVERYWHERE("stepInTargets lets a step pass over calls to the chosen one") {
+  const Stop stop = rig.runTo("rich.cpp", "@calls");
+  const Json targets = client.request("stepInTargets", {{"frameId", stop.top.id}}).at("targets");
+  REQUIRE(targets.size() == 3);
+  CHECK_HAS(targets[0].at("label"), "inner");
+  CHECK(targets[2].at("label") == "outer(int, int)");
+  client.request("stepIn", {{"threadId", 1}, {"targetId", targets[2].at("id")}});
+  const Stop inside = client.awaitStop();
+  CHECK(inside.reason == "step");
+  CHECK(inside.top.line == lineOf("rich.cpp", "@outer"));
+  CHECK(client.gdb("info breakpoints").find("thread") == std::string::npos);
+}
+
+TEST_EVERYWHERE("restart runs a rebuilt program on the same connection") {
+  const fs::path source = rig.board.host() / "robot.cpp";
+  const fs::path log = rig.board.host() / "log";
+  Json configuration = rig.configuration(
+      "", {{"program", build("robot.cpp", source)}, {"args", "sleep"}, {"logFile", log}});
+  client.launch(configuration);
+  const int id = client.setBreakpoints(source, {lineOf("robot.cpp", "@turn")}).at(0).id;
+  client.request("configurationDone");
+  const Stop first = client.awaitStop();
+  const int firstPid = rig.pidOf("robot");
+
+  build("robot.cpp", source, {"-Dturns=rounds"});
+  client.request("restart");
+  CHECK(client.awaitStop().breakpoints == std::vector{id});
+  CHECK(client.evaluate("rounds").value == "0");
+  CHECK(rig.pidOf("robot") != firstPid);
+  CHECK(client.output() == "working\nparked on INT\nworking\n");
+  CHECK_HAS(client.refusal("scopes", {{"frameId", first.top.id}}), "current stop");
+
+  // A configuration that is wrong costs nothing, and one that is right takes effect.
+  CHECK_HAS(client.refusal("restart", {{"arguments", {{"program", "/no/such"}}}}), "/no/such");
+  client.setBreakpoints(source, {});
+  client.request("continue", {{"threadId", 1}});
+  configuration.update({{"args", "spin"}, {"stopAtEntry", true}});
+  client.request("restart", {{"arguments", configuration}});
+  CHECK(client.awaitStop().reason == "entry");
+  CHECK_HAS(client.evaluate("argv[1]").value, "\"spin\"");
+  CHECK(client.untaken("terminated") == 0);
+  CHECK(loginsIn(log) == 1);
+}
+
+TEST_ON(CudaGdb, "a restart that fails ends the session") {
+  rig.runTo("values.cpp", "@call");
+  CHECK_HAS(client.refusal("restart",
+                           {{"arguments", rig.configuration("values", {{"cwd", "/no/such"}})}}),
+            "does not exist");
+  client.event("terminated");
+  rig.awaitCleanBoard();
+}
+
+TEST_ON(CudaGdb, "disconnect gets through during a restart") {
+  rig.runTo("values.cpp", "@call");
+  client.send("restart");
+  CHECK_HAS(client.refusal("restart"), "none can restart");
+}
+
+TEST_ON(CudaGdb, "a slow call shows progress and can be cancelled") {
+  client.abilities["supportsProgressReporting"] = true;
+  rig.runTo("robot.cpp", "@call-work");
+  while (client.untaken("progressStart") > 0) client.event("progressStart");
+  const int call = client.send("evaluate", {{"expression", "work(false)"}, {"context", "repl"}});
+  Json progress;
+  while (progress["requestId"] != call) progress = client.event("progressStart");
+  CHECK(progress.at("cancellable") == true);
+  client.awaitOutput("working");
+  client.request("cancel", {{"progressId", progress.at("progressId")}});
+  CHECK(client.response(call).at("message") == "cancelled");
+  while (client.event("progressEnd").at("progressId") != progress.at("progressId")) {
+  }
+  CHECK(client.evaluate("argc").value == "1");
+  client.request("cancel", {{"requestId", call}});
+}
+
+TEST_ON(CudaGdb, "an upload shows progress and can be cancelled") {
+  const fs::path huge = rig.board.host() / "huge";
+  writeFile(huge, "");
+  fs::resize_file(huge, std::uintmax_t{4} << 30);
+  client.abilities["supportsProgressReporting"] = true;
+  client.initialize();
+  const int launch = client.send("launch", rig.configuration("", {{"program", huge}}));
+  Json update;
+  while (update["percentage"] < 1) update = client.event("progressUpdate");
+  CHECK(update.at("message") == "Uploading huge");
+  client.request("cancel", {{"requestId", launch}});
+  CHECK(client.response(launch).at("message") == "cancelled");
+  client.event("progressEnd");
+}
+
+TEST_EVERYWHERE("a program that forks and execs stays debuggable") {
+  rig.start("crowd.cpp", {"@after-fork", "@bottom"}, {{"args", "fork"}});
+  CHECK(client.awaitStop().top.line == lineOf("crowd.cpp", "@after-fork"));
+  const Stop stop = client.move("continue");
+  CHECK(stop.top.name == "bottom");
+  CHECK(client.stack(stop.thread).at(1).name == "sink");
+  CHECK(client.move("stepOut").top.name == "sink");
+  client.request("continue", {{"threadId", stop.thread}});
+  CHECK(client.awaitExit() == 0);
+  CHECK(client.output() == "child 3\n");
+}
+
+TEST_ON(CudaGdb, "a step over fork leaves the child whole and a breakpoint in fork is hit") {
+  rig.runTo("crowd.cpp", "@fork", {{"args", "fork"}});
+  CHECK(client.move("next").top.line == lineOf("crowd.cpp", "@fork") + 1);
+  client.request("continue", {{"threadId", 1}});
+  client.awaitOutput("child 3\n");
+
+  Client other(rig.clientEnvironment());
+  other.launch(rig.configuration("crowd", {{"args", "fork"}}));
+  other.set("setFunctionBreakpoints", {{{"name", "fork"}}, {{"name", "bottom"}}});
+  other.request("configurationDone");
+  CHECK(other.awaitStop().reason == "function breakpoint");
+  CHECK(other.move("continue").top.name == "bottom");
+  other.awaitOutput("child 3\n");
+}
+
+TEST_ON(PlainGdb, "plain gdb can be told to follow the child") {
+  const Stop stop = rig.runTo("crowd.cpp", "@bottom",
+                              {{"args", "fork"}, {"initCommands", "set follow-fork-mode child"}});
+  CHECK(client.stack(stop.thread).at(1).name == "forkAndExec");
+  client.request("continue", {{"threadId", stop.thread}});
+  CHECK(client.awaitExit() == 3);
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "transport/machine.hpp"
+
+namespace cudap::transport {
+
+/// One user's share of a machine: closing it hangs up on the processes that it started, and leaves
+/// the machine open for the next.
+class Lease final : public Machine {
+ public:
+  /// `machine` must outlive it.
+  explicit Lease(Machine& machine) : machine_(machine) {}
+
+  Task<std::shared_ptr<Process>> start(Command command) override;
+  void close() override;
+
+ private:
+  Machine& machine_;
+  std::vector<std::weak_ptr<Process>> processes_;
+  bool closed_ = false;
+};
+
+}  // namespace cudap::transport

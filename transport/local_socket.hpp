@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "transport/pipe.hpp"
+
+// Unix sockets, by which two of cudap's processes meet. Failures throw Error.
+namespace cudap::transport {
+
+/// Listens in a new folder that only this account can enter, and removes that again.
+class SocketListener {
+ public:
+  explicit SocketListener(const Executor& executor);
+  ~SocketListener();
+
+  [[nodiscard]] std::string path() const { return folder_ + "/socket"; }
+  /// Null once closed.
+  Task<std::unique_ptr<Pipe>> accept();
+  void close();
+
+ private:
+  struct Acceptor;
+  std::string folder_ = "/tmp/cudap-terminal-XXXXXX";
+  std::unique_ptr<Acceptor> acceptor_;
+};
+
+std::unique_ptr<Pipe> connectToSocket(const Executor& executor, const std::string& path);
+
+}  // namespace cudap::transport

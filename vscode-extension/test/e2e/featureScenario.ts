@@ -1,0 +1,55 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+
+import { variable } from "./environment";
+import { firstCall, setBreakpoint, step } from "./steps";
+import type { Workbench } from "./workbench";
+
+/** What rests on VS Code's own behaviour: its terminal, its restart and the picker. */
+export async function featureScenario(workbench: Workbench): Promise<void> {
+  await setBreakpoint(workbench);
+  await step("the program runs in VS Code's terminal, also after a restart", async () => {
+    await configure(workbench, { console: "integratedTerminal" });
+    await workbench.press("F5");
+    await workbench.waitForStop("main", firstCall);
+    await workbench.press("F10");
+    await workbench.waitForStop("main", firstCall + 1);
+    await workbench.runCommand("Debug: Restart");
+    await workbench.waitForStop("main", firstCall);
+    await workbench.runCommand("Debug: Continue");
+    await workbench.terminalLine("CUDA says:").waitFor();
+    await workbench.waitForEnd();
+  });
+
+  const script = "echo $$; exec sleep 86399";
+  const ssh = spawn("ssh", ["-F", variable("CUDAP_TEST_SSH_CONFIG"), "board", script]);
+  let output = "";
+  while (!/^\d+$/m.test(output)) output += String(await once(ssh.stdout, "data"));
+  const pid = Number(/^\d+$/m.exec(output));
+  try {
+    await step("attach offers the board's processes", async () => {
+      await configure(workbench, { request: "attach", stopAtEntry: true });
+      await workbench.runCommand("Debug: Start Debugging");
+      await workbench.choice(/./).waitFor();
+      await workbench.inputField.fill("sleep 86399");
+      await workbench.choice(String(pid)).click();
+      await workbench.frame("nanosleep").waitFor();
+      await workbench.runCommand("Debug: Disconnect");
+      await workbench.waitForEnd();
+    });
+  } finally {
+    process.kill(pid); // This throws if it has not lived on.
+  }
+}
+
+/** Changes the one configuration, and waits until VS Code has read that. */
+async function configure(workbench: Workbench, attributes: object): Promise<void> {
+  const path = join(variable("CUDAP_TEST_WORKSPACE"), ".vscode/launch.json");
+  const file = JSON.parse(await readFile(path, "utf8")) as { configurations: [object] };
+  const name = `with ${Object.keys(attributes).join(" and ")}`;
+  file.configurations = [{ ...file.configurations[0], ...attributes, name }];
+  await writeFile(path, JSON.stringify(file));
+  await workbench.waitForConfiguration(name);
+}
