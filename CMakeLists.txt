@@ -10,6 +10,12 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
+# Most of a file's time goes into the same templates, so ./dev compiles each room as one unit.
+if(CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  # g++ then takes each file for a header, and its coroutines' frames for exported types.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endif()
 if(CUDAP_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
@@ -45,6 +51,8 @@ cudap_room(dap dap PUBLIC nlohmann_json::nlohmann_json)
 cudap_room(transport transport
   PUBLIC Boost::headers Threads::Threads
   PRIVATE ${fmt} OpenSSL::Crypto PkgConfig::libssh2)
+# Its macro for Boost.Process must come before any include.
+set_source_files_properties(transport/local_machine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The replacement for libssh2_session_callback_set is not in 1.10.
 target_compile_definitions(transport PRIVATE LIBSSH2_DISABLE_DEPRECATION)
 if(CUDAP_PORTABLE)

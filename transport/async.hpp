@@ -12,8 +12,8 @@
 //
 // A wait is cancelled by closing what it waits on, which makes it throw.
 //
-// g++ 12.2 miscompiles an aggregate temporary inside `co_await`, and `co_await` inside a
-// condition. Give both a name first.
+// g++ 12.2 miscompiles an aggregate temporary or a `?:` inside `co_await`, and `co_await` inside a
+// condition. Give each a name first.
 namespace cudap {
 
 template <class Result = void>

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <boost/asio/this_coro.hpp>
 #include <fmt/core.h>
 
 #include "scripts/debugger.hpp"
@@ -165,6 +166,9 @@ Task<> Board::showOutput(std::string text) {
 
 Task<> Board::release() {
   co_await guard_.finish();
+  // A terminal that takes no more output must not hold up the end.
+  const Executor executor = co_await boost::asio::this_coro::executor;
+  const Alarm stuck(executor, std::chrono::seconds(5), [this] { editorTerminal_.close(); });
   co_await terminal_.drain();
   editorTerminal_.close();
   machine_.close();

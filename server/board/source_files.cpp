@@ -7,8 +7,13 @@
 namespace cudap::board {
 
 Task<std::vector<std::string>> SourceFiles::readable(std::vector<std::string> paths) {
-  const Finally turn = co_await takeTurn();
-  const std::vector<BoardFile> files = co_await lender_.identify(std::move(paths));
+  std::vector<BoardFile> files;
+  try {
+    const Finally turn = co_await takeTurn();
+    files = co_await lender_.identify(std::move(paths));
+  } catch (const std::runtime_error&) {
+    files.clear();  // No reason to fail a step. The guard reports a lost link.
+  }
   std::vector<std::string> found;
   for (const BoardFile& file : files) {
     if (!file.identity.empty()) found.push_back(file.path);

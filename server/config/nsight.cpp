@@ -149,7 +149,7 @@ void readRemote(const Value& configuration, Launch& launch) {
   readAutostart(autostart, mode, launch);
 }
 
-constexpr auto table = std::to_array<Attribute>({
+constexpr auto nsightTable = std::to_array<Attribute>({
     {"target", group, types::object,
      "`host` becomes `board`, and `server` becomes `serverPath`. cudap always logs in and starts "
      "the server itself, so `port` and the rest only get a warning.",
@@ -191,7 +191,7 @@ constexpr auto table = std::to_array<Attribute>({
 
 }  // namespace
 
-std::span<const Attribute> nsightAttributes() { return table; }
+std::span<const Attribute> nsightAttributes() { return nsightTable; }
 
 void reconcileWithNsight(const Value& configuration, Launch& launch) {
   if (configuration["target"].present() || configuration["autostart"].present()) {

@@ -15,7 +15,6 @@ namespace fs = std::filesystem;
 using mi::Command;
 using State = Breakpoint::State;
 using Change = Breakpoint::Change;
-using Kind = BreakpointKind;
 
 constexpr const char* lineNotLoaded =
     "No code for this line is loaded yet. If it never is, build the file with -g (kernels: -G) or "
@@ -36,7 +35,7 @@ void fail(Breakpoint& breakpoint, const std::string& why) {
 
 }  // namespace
 
-Task<std::vector<Breakpoint>> Breakpoints::set(Kind kind, Source source,
+Task<std::vector<Breakpoint>> Breakpoints::set(BreakpointKind kind, Source source,
                                                std::vector<BreakpointSpec> specs) {
   const Finally turn = co_await editing_.lock();
   const Group group{kind, source.path};
@@ -59,7 +58,7 @@ Task<std::vector<Breakpoint>> Breakpoints::set(Kind kind, Source source,
     if (!objection.empty()) fail(entry.shown, objection);
   }
   for (auto& [where, entry] : earlier) remove(entry);
-  if (kind == Kind::Data) rationRegisters(entries);
+  if (kind == BreakpointKind::Data) rationRegisters(entries);
   if (active_ && !gdb_.closed()) co_await place(group, entries);
 
   std::vector<Breakpoint> answers;
@@ -94,9 +93,10 @@ Task<> Breakpoints::activate() {
 void Breakpoints::succeed(const Breakpoints& earlier) {
   lastId_ = earlier.lastId_;
   for (const auto& [group, entries] : earlier.groups_) {
-    const Kind kind = group.first;
+    const BreakpointKind kind = group.first;
     for (Entry entry : entries) {
-      if (kind == Kind::Data || kind == Kind::Instruction || kind == Kind::Other) {
+      if (kind == BreakpointKind::Data || kind == BreakpointKind::Instruction ||
+          kind == BreakpointKind::Other) {
         observer_.breakpointChanged(entry.shown, Change::Removed);
         continue;
       }
@@ -113,7 +113,7 @@ Task<> Breakpoints::place(Group group, std::vector<Entry>& entries) {
   const bool onBoard = !entries.empty() && entries.front().shown.source.reference != 0;
   const std::string builtPath = onBoard ? path : sourceMap_.toBuilt(path);
   const bool unknown = co_await insert(group, entries, builtPath);
-  if (!unknown || group.first != Kind::Line) co_return;
+  if (!unknown || group.first != BreakpointKind::Line) co_return;
   const std::optional<std::string> otherName = co_await builtNameOf(path);
   if (!otherName) co_return;
   for (Entry& entry : entries) {
@@ -160,15 +160,15 @@ void Breakpoints::remove(Entry& entry) {
     gdb_.send(Command("-break-delete").argument(std::exchange(entry.number, 0)));
 }
 
-void Breakpoints::update(Kind kind, Entry& entry, const mi::Breakpoint& state,
+void Breakpoints::update(BreakpointKind kind, Entry& entry, const mi::Breakpoint& state,
                          const std::string& warnings) {
   entry.number = state.number;
   Breakpoint& shown = entry.shown;
   shown.line = state.placed && state.line > 0 ? state.line : entry.spec.line;
-  if (kind != Kind::Line) shown.source = sources_.of(state.file);
+  if (kind != BreakpointKind::Line) shown.source = sources_.of(state.file);
   if (!state.enabled) {
     fail(shown, "It was disabled in the debug console.");
-  } else if (state.placed || kind >= Kind::Data) {
+  } else if (state.placed || kind >= BreakpointKind::Data) {
     shown.state = State::Placed;
     shown.message.clear();
   } else if (state.badCondition) {
@@ -179,7 +179,7 @@ void Breakpoints::update(Kind kind, Entry& entry, const mi::Breakpoint& state,
                             entry.spec.line));
   } else if (shown.state != State::Failed) {
     shown.state = State::Pending;
-    shown.message = kind == Kind::Line ? lineNotLoaded : functionNotLoaded;
+    shown.message = kind == BreakpointKind::Line ? lineNotLoaded : functionNotLoaded;
   }
 }
 
@@ -191,7 +191,7 @@ Task<Finally> Breakpoints::openToConsole() {
 
 void Breakpoints::adopt(const mi::Breakpoint& state) {
   const Source source = sources_.of(state.file);
-  const Kind kind = source.path.empty() ? Kind::Other : Kind::Line;
+  const BreakpointKind kind = source.path.empty() ? BreakpointKind::Other : BreakpointKind::Line;
   Entry& entry = groups_[{kind, source.path}].emplace_back();
   entry.spec.line = state.line;
   entry.shown = {++lastId_, State::Pending, source, 0, ""};
@@ -239,7 +239,7 @@ Breakpoints::Hit Breakpoints::hitOf(int number) const {
     if (found == entries.end()) continue;
     Hit hit{group.first, found->spec.place, {}};
     for (const Entry& entry : entries) {
-      const bool twin = hit.kind == Kind::Line && entry.shown.line == found->shown.line &&
+      const bool twin = hit.kind == BreakpointKind::Line && entry.shown.line == found->shown.line &&
                         entry.spec == BreakpointSpec{entry.spec.line};
       if (twin || &entry == &*found) hit.ids.push_back(entry.shown.id);
     }

@@ -135,8 +135,7 @@ Task<Completions> complete(Snapshot& snapshot, Context context, std::string type
       std::string_view(line).substr(0, line.size() - completions.replaced);
   if (contains(line, "\n")) co_return completions;
 
-  const std::vector<Query> query(1,
-                                 {Command::console("complete " + line), "", /*recurring=*/false});
+  const std::vector<Query> query(1, once("complete " + line));
   const Reply reply = snapshot.ask(context, query).front();
   co_await reply.arrival();
   for (const std::string_view match : linesOf(reply.console())) {

@@ -57,7 +57,7 @@ Task<std::vector<int>> Destinations::linesWithCode(Source source, int first, int
 }
 
 Task<std::vector<Destination>> Destinations::jumps(Context top, Source source, int line) {
-  const std::vector<Query> query(1, {Command::console("disassemble"), "", /*recurring=*/false});
+  const std::vector<Query> query(1, once("disassemble"));
   const Reply function = snapshot_.ask(top, query).front();
   std::vector<mi::LineEntry> table = co_await lineTable(source);
   co_await function.arrival();

@@ -8,10 +8,6 @@
 namespace cudap::debugger {
 namespace {
 
-Query once(const std::string& line) {
-  return {mi::Command::console(line), "", /*recurring=*/false};
-}
-
 /// The C++ library's own classes that are known to start with their message.
 bool holdsMessage(std::string_view type) {
   return type.starts_with("std::") && !type.starts_with("std::bad_") && type != "std::exception" &&

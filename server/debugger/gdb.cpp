@@ -9,7 +9,7 @@
 
 namespace cudap::debugger {
 
-using Kind = mi::Record::Kind;
+using RecordKind = mi::Record::Kind;
 
 Task<> Reply::arrival() const { return await(state_, std::nullopt); }
 
@@ -110,20 +110,20 @@ Task<> Gdb::watchForSilence() {
 
 void Gdb::handle(mi::Record record) {
   Reply::State* current = waiting_.empty() || programRunning_ ? nullptr : waiting_.front().get();
-  const bool audible =
-      record.kind == Kind::Console || record.kind == Kind::Log || record.kind == Kind::Result;
+  const bool audible = record.kind == RecordKind::Console || record.kind == RecordKind::Log ||
+                       record.kind == RecordKind::Result;
   if (audible && hooks_.overhear(record)) {
     overheard_ = true;
     return;
   }
   switch (record.kind) {
-    case Kind::Console:
+    case RecordKind::Console:
       if (current != nullptr) current->console += record.text;
       return;
-    case Kind::Log:
+    case RecordKind::Log:
       if (current != nullptr) current->warnings += record.text;
       return;
-    case Kind::Foreign:
+    case RecordKind::Foreign:
       if (current != nullptr && record.text.starts_with(shellMark)) {
         current->console += record.text.substr(1) + '\n';
         return;
@@ -131,10 +131,10 @@ void Gdb::handle(mi::Record record) {
       lastWords_ += record.text + '\n';
       lastWords_.erase(0, lastWords_.size() - std::min<std::size_t>(lastWords_.size(), 1000));
       return;
-    case Kind::Exec:
+    case RecordKind::Exec:
       if (record.text == "stopped") programRunning_ = false;
       break;
-    case Kind::Result:
+    case RecordKind::Result:
       programRunning_ = record.text == "running";
       lastWords_.clear();
       if (!waiting_.empty() && record.token == waiting_.front()->token) {
@@ -148,10 +148,10 @@ void Gdb::handle(mi::Record record) {
         if (!programRunning_) return;
       }
       break;
-    case Kind::Notify:
+    case RecordKind::Notify:
       break;
-    case Kind::Status:
-    case Kind::Target:
+    case RecordKind::Status:
+    case RecordKind::Target:
       return;
   }
   hooks_.event(record);

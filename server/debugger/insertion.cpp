@@ -10,7 +10,6 @@ namespace cudap::debugger {
 namespace {
 
 using mi::Command;
-using Kind = BreakpointKind;
 
 /// Hits are counted by gdb, in the condition, so that one that is passed over costs no round trip.
 std::string conditionFor(Gdb& gdb, const BreakpointSpec& spec, int id) {
@@ -46,11 +45,12 @@ std::optional<std::string> comparisonFor(std::string_view hitCondition) {
   return known ? std::optional(fmt::format("{} {:#x}", sign, count)) : std::nullopt;
 }
 
-std::string Insertion::objectionTo(Kind kind, const BreakpointSpec& spec, const std::string& path) {
-  if (kind == Kind::Line && (path.empty() || contains(path, {"\0", 1})))
+std::string Insertion::objectionTo(BreakpointKind kind, const BreakpointSpec& spec,
+                                   const std::string& path) {
+  if (kind == BreakpointKind::Line && (path.empty() || contains(path, {"\0", 1})))
     return "This source is not a file.";
-  if (kind == Kind::Line && spec.line < 1) return "There is no such line.";
-  if (kind != Kind::Line && trimmed(spec.place).empty()) return "It names no place.";
+  if (kind == BreakpointKind::Line && spec.line < 1) return "There is no such line.";
+  if (kind != BreakpointKind::Line && trimmed(spec.place).empty()) return "It names no place.";
   if (contains(spec.place + spec.condition + spec.logMessage, {"\0", 1}))
     return "It holds a NUL character.";
   if (!trimmed(spec.hitCondition).empty() && !comparisonFor(spec.hitCondition)) {
@@ -62,22 +62,22 @@ std::string Insertion::objectionTo(Kind kind, const BreakpointSpec& spec, const 
   return {};
 }
 
-Insertion::Insertion(Gdb& gdb, Logpoints& logpoints, Kind kind, const BreakpointSpec& spec, int id,
-                     const std::string& builtPath)
+Insertion::Insertion(Gdb& gdb, Logpoints& logpoints, BreakpointKind kind,
+                     const BreakpointSpec& spec, int id, const std::string& builtPath)
     : gdb_(gdb), kind_(kind) {
   const std::string condition = conditionFor(gdb, spec, id);
-  if (kind == Kind::Data || kind == Kind::Exception) {
+  if (kind == BreakpointKind::Data || kind == BreakpointKind::Exception) {
     // The console's commands, since MI's take no condition, or came only with GDB 9.
-    inserted_ = gdb.send(kind == Kind::Data ? watchCommand(spec, condition)
-                                            : Command::console("catch " + spec.place));
+    inserted_ = gdb.send(kind == BreakpointKind::Data ? watchCommand(spec, condition)
+                                                      : Command::console("catch " + spec.place));
     return;
   }
   Command command(spec.logMessage.empty() ? "-break-insert" : "-dprintf-insert", "-f");
   if (!condition.empty() && spec.logMessage.empty()) command.word("-c").argument(condition);
-  if (kind == Kind::Line) {
+  if (kind == BreakpointKind::Line) {
     // An explicit location, since FILE:LINE has quoting rules that no path with a quote survives.
     command.word("--source").argument(builtPath).word("--line").argument(spec.line);
-  } else if (kind == Kind::Function) {
+  } else if (kind == BreakpointKind::Function) {
     command.word("--function").argument(trimmed(spec.place));
   } else {
     readable_ = gdb.send(Command("-data-read-memory-bytes").argument(spec.place).argument(1));
@@ -91,7 +91,7 @@ Task<Insertion::Outcome> Insertion::outcome() {
   co_await inserted_.arrival();
   Outcome outcome{mi::breakpointOf(inserted_.results()), inserted_.error(), inserted_.warnings()};
   if (!inserted_.ok()) co_return outcome;
-  if (kind_ == Kind::Data || kind_ == Kind::Exception)
+  if (kind_ == BreakpointKind::Data || kind_ == BreakpointKind::Exception)
     outcome.state = {mi::announcedBreakpointOf(inserted_.console()), /*placed=*/true};
 
   // With -f, gdb makes nothing of a condition that names no symbol, and only warns.
@@ -100,7 +100,7 @@ Task<Insertion::Outcome> Insertion::outcome() {
     co_return outcome;
   }
   if (readable_ && !readable_->ok()) outcome.error = "There is no code at this address now.";
-  if (kind_ == Kind::Data && !contains(inserted_.console(), "Hardware")) {
+  if (kind_ == BreakpointKind::Data && !contains(inserted_.console(), "Hardware")) {
     outcome.error =
         "The CPU cannot watch this now, and stepping through the whole program would be far too "
         "slow.";

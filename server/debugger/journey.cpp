@@ -7,7 +7,7 @@
 namespace cudap::debugger {
 
 using mi::Command;
-using Kind = ReturnPoints::Point::Kind;
+using PointKind = ReturnPoints::Point::Kind;
 
 Journey::Journey(Gdb& gdb, Snapshot& snapshot, Sources& sources, Intent intent)
     : gdb_(gdb), snapshot_(snapshot), sources_(sources), intent_(std::move(intent)), points_(gdb) {
@@ -79,7 +79,7 @@ Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
     co_return command();
   }
   const std::optional<ReturnPoints::Point> point = points_.find(facts.stop.breakpoint);
-  if (point && point->kind == Kind::Jump) {
+  if (point && point->kind == PointKind::Jump) {
     co_await followJump(point->target);
     co_return Command("-exec-continue");
   }
@@ -92,7 +92,7 @@ Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
     justContinue();
     co_return command();
   }
-  const bool landed = point && point->kind == Kind::Landing &&
+  const bool landed = point && point->kind == PointKind::Landing &&
                       (lastMove_ == StepMove::RunToBody || here.base >= intent_.origin.base);
   const std::optional<mi::LineSpan> span = mi::lineSpanOf(line.console());
   lastMove_ = landed ? StepMove::Done : nextMove(intent_, here, span);

@@ -12,7 +12,7 @@ namespace cudap::debugger {
 namespace {
 
 using mi::Command;
-using Kind = mi::Record::Kind;
+using RecordKind = mi::Record::Kind;
 
 // gdb escapes these in any value.
 constexpr char hitMark = '\036';
@@ -75,12 +75,12 @@ void Logpoints::addMessage(Command& insertion, const std::string& message,
 }
 
 bool Logpoints::overhear(const mi::Record& record) {
-  if (record.kind == Kind::Result) {
+  if (record.kind == RecordKind::Result) {
     if (record.text == "running") broken_.reset();
     if (open_) broken_ = std::exchange(open_, std::nullopt);
     return false;
   }
-  if (record.kind == Kind::Log) {
+  if (record.kind == RecordKind::Log) {
     if (open_) open_->error = trimmed(record.text);
     return open_.has_value();
   }
@@ -122,7 +122,7 @@ Task<bool> Logpoints::finishBrokenMessage() {
   const std::vector<std::string>& expressions =
       messages_[static_cast<std::size_t>(*hit->number)].expressions;
   for (std::size_t i = hit->values.size(); i < expressions.size(); ++i) {
-    rest.push_back({Command::console(outputCommand(expressions[i])), "", /*recurring=*/false});
+    rest.push_back(once(outputCommand(expressions[i])));
   }
   const std::vector<Reply> replies = snapshot_.ask(snapshot_.top(), rest);
   for (const Reply& reply : replies) {

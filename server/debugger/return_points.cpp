@@ -10,7 +10,7 @@ namespace cudap::debugger {
 namespace {
 
 using mi::Command;
-using Kind = ReturnPoints::Point::Kind;
+using PointKind = ReturnPoints::Point::Kind;
 
 constexpr std::size_t functionsWatched = 4;
 
@@ -21,12 +21,12 @@ Task<bool> ReturnPoints::plant(const Intent& intent) {
   const bool staysInFrame =
       intent.motion == Motion::StepOut || intent.granularity == Granularity::Instruction;
   // The frames' own addresses are where a signal handler and a tail call come back to.
-  std::map<std::uint64_t, Kind> addresses;
+  std::map<std::uint64_t, PointKind> addresses;
   std::set<std::string> functions;
   std::vector<Reply> listings;
   for (const mi::Frame& frame : intent.origin.frames) {
     if (frame.file.empty() && intent.origin.hasSource() && !staysInFrame) continue;
-    addresses.emplace(frame.address, Kind::Return);
+    addresses.emplace(frame.address, PointKind::Return);
     if ((frame.level == 0 || !frame.file.empty()) && functions.insert(frame.function).second) {
       listings.push_back(
           gdb_.send(Command::console(fmt::format("disassemble {:#x}", frame.address))));
@@ -37,9 +37,9 @@ Task<bool> ReturnPoints::plant(const Intent& intent) {
     for (const mi::Call& call : mi::callsOf(listings[i].console())) {
       // Not a breakpoint in longjmp itself: the CUDA runtime makes hundreds as it starts.
       if (contains(call.instruction, "setjmp")) {
-        addresses[call.returnAddress] = Kind::Landing;
+        addresses[call.returnAddress] = PointKind::Landing;
       } else if (i < (staysInFrame ? 1 : functionsWatched)) {
-        addresses.emplace(call.returnAddress, Kind::Return);
+        addresses.emplace(call.returnAddress, PointKind::Return);
       }
     }
   }
@@ -52,13 +52,13 @@ Task<bool> ReturnPoints::plant(const Intent& intent) {
   // makes gdb abort on a probe.
   sent.emplace_back(gdb_.send(Command::console(
                         fmt::format("break -probe-stap libgcc:unwind thread {}", intent.thread))),
-                    Point{Kind::Jump, "$_probe_arg1"});
+                    Point{PointKind::Jump, "$_probe_arg1"});
   sent.emplace_back(
       gdb_.send(Command("-break-insert", "-p").argument(intent.thread).word("_Unwind_DebugHook")),
-      Point{Kind::Jump, "handler"});
+      Point{PointKind::Jump, "handler"});
   for (const auto& [reply, point] : sent) {
     co_await add(reply, point);
-    planted_ = planted_ || (reply.ok() && point.kind == Kind::Return);
+    planted_ = planted_ || (reply.ok() && point.kind == PointKind::Return);
   }
   co_return planted_;
 }
@@ -66,10 +66,10 @@ Task<bool> ReturnPoints::plant(const Intent& intent) {
 Task<> ReturnPoints::addLanding(int thread, std::uint64_t address) {
   // Of two at one address gdb names the first, so the kind is noted by address.
   if (const auto known = byAddress_.find(address); known != byAddress_.end()) {
-    points_[known->second].kind = Kind::Landing;
+    points_[known->second].kind = PointKind::Landing;
     co_return;
   }
-  const Point landing{Kind::Landing};
+  const Point landing{PointKind::Landing};
   co_await add(insert(thread, address), landing);
 }
 

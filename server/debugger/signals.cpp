@@ -36,8 +36,6 @@ std::string libraryAt(std::uint64_t address, std::string_view table) {
   return {};
 }
 
-Query once(const std::string& line) { return {Command::console(line), "", /*recurring=*/false}; }
-
 }  // namespace
 
 Task<SignalFacts> Signals::examine(int programPid, std::uint64_t address) {

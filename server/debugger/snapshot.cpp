@@ -14,7 +14,7 @@ Query Snapshot::frames(int first, int last) {
 
 Query Snapshot::frameInfo() { return {Command::console("info frame")}; }
 
-Query Snapshot::lineInfo() { return {Command::console("info line *$pc"), "", /*recurring=*/false}; }
+Query Snapshot::lineInfo() { return once("info line *$pc"); }
 
 Query Snapshot::localTypes() { return {Command("-stack-list-variables", "--simple-values")}; }
 

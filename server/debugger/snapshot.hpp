@@ -40,6 +40,11 @@ struct Query {
   [[nodiscard]] std::string key() const { return style.tag() + command.text(); }
 };
 
+/// A console command that is not asked again.
+inline Query once(const std::string& line) {
+  return {mi::Command::console(line), "", /*recurring=*/false};
+}
+
 /// gdb's answers at the current stop, each asked for once.
 ///
 /// What was asked about the top frame at one stop is sent behind the next resume, so that the

@@ -21,7 +21,7 @@ bool isOneOf(Facts facts, std::initializer_list<std::string_view> signals) {
   return std::ranges::find(signals, facts.stop.signal) != signals.end();
 }
 
-bool has(std::span<const mi::Frame> frames, const std::string& function) {
+bool hasCallOf(std::span<const mi::Frame> frames, const std::string& function) {
   return std::ranges::any_of(frames, [&](const mi::Frame& frame) {
     return frame.function == function || frame.function.starts_with(function + "(");
   });
@@ -59,7 +59,7 @@ bool isLeakedNotification(const Intent& /*intent*/, Facts facts) {
 bool isCpuProbe(const Intent& /*intent*/, Facts facts) {
   const std::span<const mi::Frame> frames = facts.place.frames;
   return facts.stop.signal == "SIGILL" && facts.signal.handledOrIgnored &&
-         has(frames.first(std::min<std::size_t>(frames.size(), 2)), "OPENSSL_cpuid_setup");
+         hasCallOf(frames.first(std::min<std::size_t>(frames.size(), 2)), "OPENSSL_cpuid_setup");
 }
 
 /// glibc's own signals, and those that stop gdb only if it was told to.
@@ -104,7 +104,7 @@ bool matches(const config::SignalRule& rule, Facts facts) {
   const bool anyWillDo = !fault || rule.action == config::SignalRule::Action::Stop;
 
   return (rule.signal.empty() ? anyWillDo : rule.signal == facts.stop.signal) &&
-         (rule.function.empty() || has(facts.place.frames, rule.function)) &&
+         (rule.function.empty() || hasCallOf(facts.place.frames, rule.function)) &&
          contains(fileName(facts.signal.library), rule.library);
 }
 

@@ -16,8 +16,7 @@ namespace {
 using mi::Command;
 
 Query numberQuery(const std::string& expression) {
-  return {Command::console(fmt::format("output/x (unsigned long long) ({})", expression)), "",
-          /*recurring=*/false};
+  return once(fmt::format("output/x (unsigned long long) ({})", expression));
 }
 
 /// Counts no further than one too many.

@@ -9,7 +9,7 @@
 namespace cudap::requests {
 namespace {
 
-using Kind = debugger::BreakpointKind;
+using BreakpointKind = debugger::BreakpointKind;
 using Spec = debugger::BreakpointSpec;
 
 struct Filter {
@@ -28,7 +28,7 @@ Spec specOf(const dap::WantedBreakpoint& wanted) {
   return spec;
 }
 
-Task<dap::Placed> place(Debugging& with, Kind kind, debugger::Source source,
+Task<dap::Placed> place(Debugging& with, BreakpointKind kind, debugger::Source source,
                         std::vector<Spec> specs) {
   const std::vector<debugger::Breakpoint> breakpoints =
       co_await with.debugger().setBreakpoints(kind, source, std::move(specs));
@@ -44,14 +44,14 @@ Task<dap::Placed> setBreakpoints(Debugging& with, dap::SetBreakpoints request) {
     wanted.line = with.editor.lineFromEditor(wanted.line);
     specs.push_back(specOf(wanted));
   }
-  return place(with, Kind::Line, fromDap(request.source), std::move(specs));
+  return place(with, BreakpointKind::Line, fromDap(request.source), std::move(specs));
 }
 
-template <class Request, Kind Which>
+template <class Request, BreakpointKind Which>
 Task<dap::Placed> setOthers(Debugging& with, Request request) {
   std::vector<Spec> specs;
   for (dap::WantedBreakpoint& wanted : request.breakpoints) {
-    if (Which == Kind::Instruction) {
+    if (Which == BreakpointKind::Instruction) {
       const std::uint64_t address = std::strtoull(wanted.place.c_str(), nullptr, 0);
       wanted.place = dap::addressText(address + static_cast<std::uint64_t>(wanted.offset));
     }
@@ -68,7 +68,7 @@ Task<dap::Placed> setExceptionBreakpoints(Debugging& with, dap::SetExceptionBrea
       throw Error(Error::Kind::BadRequest, "cudap has no exception filter \"" + id + "\".");
     specs.push_back({0, filter->event});
   }
-  return place(with, Kind::Exception, {}, std::move(specs));
+  return place(with, BreakpointKind::Exception, {}, std::move(specs));
 }
 
 Task<dap::DataBreakpointInfo::Body> dataBreakpointInfo(Debugging& with,
@@ -95,11 +95,11 @@ void addBreakpointHandlers(Dispatcher& dispatcher, Debugging& debugging) {
   dispatcher.on(
       debugging, setBreakpoints,
       {"supportsConditionalBreakpoints", "supportsHitConditionalBreakpoints", "supportsLogPoints"});
-  dispatcher.on(debugging, setOthers<dap::SetFunctionBreakpoints, Kind::Function>,
+  dispatcher.on(debugging, setOthers<dap::SetFunctionBreakpoints, BreakpointKind::Function>,
                 {"supportsFunctionBreakpoints"});
-  dispatcher.on(debugging, setOthers<dap::SetInstructionBreakpoints, Kind::Instruction>,
+  dispatcher.on(debugging, setOthers<dap::SetInstructionBreakpoints, BreakpointKind::Instruction>,
                 {"supportsInstructionBreakpoints"});
-  dispatcher.on(debugging, setOthers<dap::SetDataBreakpoints, Kind::Data>,
+  dispatcher.on(debugging, setOthers<dap::SetDataBreakpoints, BreakpointKind::Data>,
                 {"supportsDataBreakpoints"});
   dispatcher.on(debugging, dataBreakpointInfo);
   dispatcher.on(debugging, breakpointLocations, {"supportsBreakpointLocationsRequest"});

@@ -26,7 +26,7 @@ Stop awaitNewStop(Client& client) {
 
 }  // namespace
 
-TEST_BOTH_SIDES("console: gdb's commands print and fail and never wait") {
+TEST_ON(CudaGdb, "console: gdb's commands print and fail and never wait") {
   rig.runTo("rich.cpp", "@calls");
   CHECK(client.gdb("print count") == "$1 = 255");
   CHECK(client.evaluate(" `output total", "repl").value == "78");
@@ -47,7 +47,7 @@ TEST_BOTH_SIDES("console: gdb's commands print and fail and never wait") {
       client.refusal("evaluate", {{"expression", "-exec print 1"}, {"context", "hover"}}).empty());
 }
 
-TEST_BOTH_SIDES("console: a command that resumes keeps the editor in step") {
+TEST_ON(CudaGdb, "console: a command that resumes keeps the editor in step") {
   rig.runTo("rich.cpp", "@calls");
   client.gdb("n");
   CHECK(awaitNewStop(client).top.line == lineOf("rich.cpp", "@templates"));

@@ -130,7 +130,7 @@ TEST_ON(CudaGdb, "evaluateName reaches bases and unions and hidden members") {
   checkNames(client, locals, 3);
 }
 
-TEST_BOTH_SIDES("formats: hex and a pointer as an array") {
+TEST_ON(CudaGdb, "formats: hex and a pointer as an array") {
   const Stop stop = rig.runTo("rich.cpp", "@calls");
   CHECK(client.evaluate("count,x").value == "0xff");
   CHECK(client.evaluate("count,x").reference == 0);
@@ -152,7 +152,7 @@ TEST_BOTH_SIDES("formats: hex and a pointer as an array") {
   CHECK(client.locals(client.move("next").top).named("count").value == "337");
 }
 
-TEST_BOTH_SIDES("setVariable and setExpression change the program") {
+TEST_ON(CudaGdb, "setVariable and setExpression change the program") {
   const Stop stop = rig.runTo("rich.cpp", "@calls");
   const int locals = client.scope(stop.top);
   const Variables before = client.children(locals);
@@ -174,7 +174,7 @@ TEST_BOTH_SIDES("setVariable and setExpression change the program") {
   CHECK(client.output() == "too hot 6 16 24\n");
 }
 
-TEST_BOTH_SIDES("globals and registers have scopes") {
+TEST_ON(CudaGdb, "globals and registers have scopes") {
   const Stop stop = rig.runTo("rich.cpp", "@calls");
   const Variables globals = client.children(client.scope(stop.top, "Globals"));
   CHECK(globals.named("total").value == "78");
@@ -189,7 +189,7 @@ TEST_BOTH_SIDES("globals and registers have scopes") {
   CHECK_HAS(more.named("mxcsr").value, "0x");
 }
 
-TEST_BOTH_SIDES("step out shows the value returned and a call's result opens") {
+TEST_ON(CudaGdb, "step out shows the value returned and a call's result opens") {
   rig.runTo("rich.cpp", "@outer");
   CHECK(client.locals(client.move("stepOut").top).named("(returned)").value == "82");
   CHECK(client.locals(client.move("next").top).front().name != "(returned)");

@@ -44,8 +44,8 @@ Attempt logIn(const Rig& rig, const Words& answers, Json attributes = Json::obje
   return attempt;
 }
 
-Attempt checkLogsIn(const Rig& rig, const Words& answers, const Json& attributes = Json::object(),
-                    const Environment& environment = {}) {
+Attempt checkAccepted(const Rig& rig, const Words& answers, const Json& attributes = Json::object(),
+                      const Environment& environment = {}) {
   Attempt attempt = logIn(rig, answers, attributes, environment);
   CHECK_MESSAGE(attempt.error.empty(), attempt.error);
   return attempt;
@@ -62,7 +62,7 @@ Json passwordCommand(const Rig& rig) {
 TEST_WITH_PARTS("password: the editor is asked and asked again") {
   for (const BoardOptions& options : {passwordOnly(), keyboardOnly()}) {
     const Rig rig(Setup::PlainGdb, options);
-    const std::vector<Json> prompts = checkLogsIn(rig, {"wrong", boardPassword}).prompts;
+    const std::vector<Json> prompts = checkAccepted(rig, {"wrong", boardPassword}).prompts;
     const std::string port = std::to_string(rig.board.port());
     CHECK(prompts[0] == Json{{"id", 1},
                              {"kind", "password"},
@@ -84,11 +84,11 @@ TEST_WITH_PARTS("password: keyboard-interactive can ask for a second factor") {
   fs::copy(builtProgram("libpam_code.so"), folder.path());
   const Rig rig(Setup::PlainGdb,
                 keyboardOnly("auth required " + (folder / "libpam_code.so").string() + "\n"));
-  const Json code = checkLogsIn(rig, {"123456"}, passwordCommand(rig)).prompts[0];
+  const Json code = checkAccepted(rig, {"123456"}, passwordCommand(rig)).prompts[0];
   CHECK(code.at("kind") == "question");
   CHECK(code.at("secret") == false);
   CHECK_HAS(code.at("message"), "Look at your phone.\nCode: ");
-  checkLogsIn(rig, {boardPassword, "0", boardPassword, "123456"});
+  checkAccepted(rig, {boardPassword, "0", boardPassword, "123456"});
 }
 
 TEST_WITH_PARTS("password: disconnect gets through while a question is open") {
@@ -111,10 +111,10 @@ TEST_WITH_PARTS("password: disconnect ends a passwordCommand that hangs") {
 
 TEST_WITH_PARTS("password: passwordCommand is tried first and once") {
   const Rig rig(Setup::PlainGdb, passwordOnly());
-  checkLogsIn(rig, {}, passwordCommand(rig));
-  CHECK(
-      checkLogsIn(rig, {boardPassword}, {{"passwordCommand", "echo old"}}).prompts[0].at("retry") ==
-      true);
+  checkAccepted(rig, {}, passwordCommand(rig));
+  CHECK(checkAccepted(rig, {boardPassword}, {{"passwordCommand", "echo old"}})
+            .prompts[0]
+            .at("retry") == true);
   const std::string error =
       logIn(rig, {}, {{"passwordCommand", "cat ~/secret; echo \"no $CUDAP_PROMPT\" >&2; exit 3"}})
           .error;
@@ -140,7 +140,7 @@ TEST_WITH_PARTS("password: SSH_ASKPASS answers for a client that cannot") {
   CHECK_HAS(logIn(rig, {}, Json::object(), {{"SSH_ASKPASS", "/no/such"}}).error,
             "SSH_ASKPASS failed");
   fs::remove(rig.board.knownHosts());
-  checkLogsIn(rig, {}, Json::object(), {{"SSH_ASKPASS", program}});
+  checkAccepted(rig, {}, Json::object(), {{"SSH_ASKPASS", program}});
   CHECK_HAS(readFile(rig.board.host() / "asked"),
             "Trust it? (yes/no)\nPassword of board@127.0.0.1:\n");
 }
@@ -161,20 +161,20 @@ TEST_WITH_PARTS("password: it follows a wrong key and can be needed beside a rig
   const Rig either(Setup::PlainGdb, {.sshdConfig = "PasswordAuthentication yes", .password = true});
   makeKey(either.board.host() / "wrong", "ed25519", "never asked for");
   either.board.configureSsh("IdentityFile " + (either.board.host() / "wrong").string());
-  CHECK(checkLogsIn(either, {boardPassword}).prompts[0].at("kind") == "password");
+  CHECK(checkAccepted(either, {boardPassword}).prompts[0].at("kind") == "password");
 
   const Rig both(
       Setup::PlainGdb,
       {.sshdConfig = "PasswordAuthentication yes\nAuthenticationMethods publickey,password",
        .password = true});
-  checkLogsIn(both, {boardPassword});
+  checkAccepted(both, {boardPassword});
 }
 
 TEST_WITH_PARTS("password: a key with a passphrase is unlocked") {
   if (!fs::exists(toolPath("libssh2"))) throw Missing("libssh2 1.11, which comes with micromamba");
   for (const std::string type : {"ed25519", "ecdsa", "rsa"}) {
     const Rig rig(Setup::PlainGdb, {.userKeyType = type, .passphrase = boardPassword});
-    const std::vector<Json> prompts = checkLogsIn(rig, {"wrong", boardPassword}).prompts;
+    const std::vector<Json> prompts = checkAccepted(rig, {"wrong", boardPassword}).prompts;
     CHECK(prompts[0].at("kind") == "passphrase");
     CHECK(prompts[0].at("account") == rig.board.userKey().string());
     CHECK(prompts[1].at("retry") == true);
@@ -183,7 +183,7 @@ TEST_WITH_PARTS("password: a key with a passphrase is unlocked") {
     run({"ssh-keygen", "-p", "-m", "PEM", "-P", boardPassword, "-N", boardPassword, "-f",
          rig.board.userKey()});
     fs::remove(rig.board.userKey().string() + ".pub");
-    checkLogsIn(rig, {}, passwordCommand(rig));
+    checkAccepted(rig, {}, passwordCommand(rig));
     CHECK_HAS(logIn(rig, {}).error, "needs its passphrase, or `ssh-add ");
   }
 }

@@ -43,13 +43,14 @@ static void turn() {
 }
 
 static int serve(const std::string& manner) {
+  alarm(300);  // In case its test fails and leaves it behind.
   prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
   if (manner == "private") prctl(PR_SET_DUMPABLE, 0);
   std::puts("ready");
   std::fflush(stdout);
   while (access("done", F_OK) != 0) {
     turn();
-    if (manner != "spin") usleep(20000);
+    if (manner != "spin") usleep(4000);
   }
   return 42;
 }

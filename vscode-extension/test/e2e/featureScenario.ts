@@ -7,15 +7,25 @@ import { variable } from "./environment";
 import { firstCall, setBreakpoint, step } from "./steps";
 import type { Workbench } from "./workbench";
 
-/** What rests on VS Code's own behaviour: its terminal, its restart and the picker. */
+/** What rests on VS Code's own behaviour: its terminal, choice of frame, restart and picker. */
 export async function featureScenario(workbench: Workbench): Promise<void> {
   await setBreakpoint(workbench);
-  await step("the program runs in VS Code's terminal, also after a restart", async () => {
+  await step("the program starts in VS Code's terminal", async () => {
     await configure(workbench, { console: "integratedTerminal" });
     await workbench.press("F5");
     await workbench.waitForStop("main", firstCall);
     await workbench.press("F10");
     await workbench.waitForStop("main", firstCall + 1);
+  });
+  await step("VS Code follows the console to another frame", async () => {
+    await workbench.typeInConsole("-exec tbreak runOnGpu");
+    await workbench.consoleLine("Temporary breakpoint").waitFor();
+    await workbench.typeInConsole("runOnGpu(job)");
+    await workbench.variable(/^y\s*=/).waitFor();
+    await workbench.typeInConsole("-exec frame 2");
+    await workbench.variable(/^status\s*=/).waitFor();
+  });
+  await step("a restart runs the program again, with its output in the terminal", async () => {
     await workbench.runCommand("Debug: Restart");
     await workbench.waitForStop("main", firstCall);
     await workbench.runCommand("Debug: Continue");

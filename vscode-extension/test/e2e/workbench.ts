@@ -108,6 +108,15 @@ export class Workbench {
     await this.page.locator(".debug-call-stack .stack-frame").first().waitFor({ state: "hidden" });
   }
 
+  async typeInConsole(line: string): Promise<void> {
+    await this.runCommand("Focus on Debug Console View");
+    await this.page.locator(".repl-input-wrapper .monaco-editor.focused").waitFor();
+    await this.page.keyboard.insertText(line);
+    // Enter alone might accept a suggestion.
+    await this.press("Escape");
+    await this.press("Enter");
+  }
+
   async clearConsole(): Promise<void> {
     await this.page.getByRole("button", { name: "Clear Console" }).click();
     await this.consoleLine(/./).waitFor({ state: "hidden" });
