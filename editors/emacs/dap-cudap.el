@@ -19,6 +19,8 @@
 (require 'auth-source)
 (require 'cl-lib)
 (require 'dap-mode)
+;; dap-mode needs it for exception filters, but does not load it.
+(require 'dap-ui)
 (require 'map)
 (require 'subr-x)
 

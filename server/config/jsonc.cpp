@@ -120,7 +120,7 @@ void Jsonc::insertBefore(std::size_t bracket, const std::string& label,
   const std::string dump = label + addition.dump(static_cast<int>(unit.size()), unit.front());
   std::string lines;
   for (const std::string_view line : linesOf(dump))
-    lines.append(lineEnd + outer + unit).append(line);
+    lines.append(lineEnd).append(outer).append(unit).append(line);
 
   // Behind the last comment, which then stays beside what it is about.
   const std::size_t place = text_.find_last_not_of(blanks, bracket - 1) + 1;

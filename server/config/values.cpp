@@ -51,7 +51,9 @@ std::optional<BoardAddress> parseAddress(std::string_view text) {
 
 }  // namespace
 
-bool Value::present() const { return !json_.empty() && json_ != ""; }
+bool Value::present() const {
+  return json_.is_string() ? !json_.get_ref<const std::string&>().empty() : !json_.empty();
+}
 
 Value Value::operator[](const std::string& key) const {
   static const nlohmann::json absent;

@@ -59,7 +59,9 @@ Task<std::string> Debugger::runCommand(std::string typed, std::optional<int> fra
   if ((moved || selected) && parts.snapshot.isCurrent(context)) {
     // nvim-dap resumes if it hears of a second stop with no `continued` between.
     parts.observer.continued(parts.shown.thread);
-    const bool same = !moved && selectedThread == parts.shown.thread;
+    // A fault stays one. After any stop called a breakpoint, VS Code would go to the top frame.
+    const bool same =
+        !moved && selectedThread == parts.shown.thread && parts.shown.reason == Stop::Reason::Fault;
     const Stop stop =
         same ? parts.shown
              : Stop{moved ? Stop::Reason::Step : Stop::Reason::Pause, selectedThread, "", {}};

@@ -13,7 +13,7 @@ using mi::Command;
 
 /// Hits are counted by gdb, in the condition, so that one that is passed over costs no round trip.
 std::string conditionFor(Gdb& gdb, const BreakpointSpec& spec, int id) {
-  const std::string condition(trimmed(spec.condition));
+  std::string condition(trimmed(spec.condition));
   if (trimmed(spec.hitCondition).empty()) return condition;
   gdb.send(Command::evaluate(fmt::format("$cudap_hits{} = 0", id)));
   const std::string counted = fmt::format("($cudap_hits{0} = $cudap_hits{0} + 1) {1}", id,

@@ -110,10 +110,10 @@ Task<std::vector<mi::Instruction>> MachineCode::before(std::uint64_t address, in
     pages.emplace_back(start, gdb_.send(readCommand(start, 1)));
   }
   std::uint64_t start = address;
-  for (auto page = pages.rbegin(); page != pages.rend(); ++page) {
-    co_await page->second.arrival();
-    if (!page->second.ok()) break;
-    start = page->first;
+  for (; !pages.empty(); pages.pop_back()) {
+    co_await pages.back().second.arrival();
+    if (!pages.back().second.ok()) break;
+    start = pages.back().first;
   }
   for (std::uint64_t shift = 0; shift < longestInstruction && start + shift < address; ++shift) {
     const Reply reply = gdb_.send(disassembly(start + shift, address, false));

@@ -172,7 +172,7 @@ Task<std::optional<Item>> Values::read(Context context, Item item) {
   if (!isTooLarge(printed.error()) && !printerFailed(printed))
     co_await printed.success(Error::Kind::Expression);
   item.type = typeIn(type);
-  std::vector<Item> items(1, std::move(item));
+  std::vector<Item> items(1, item);
   items = co_await complete(context, std::move(items));
   co_return items.front();
 }

@@ -99,13 +99,12 @@ TEST_ON(PlainGdb, "pretty printers open a map and a unique_ptr - gdb") {
 }
 
 TEST_ON(CudaGdb, "case 8: a printer that raises gives raw values and one notice") {
-  const std::vector<std::string> printer = {"python",
-                                            "class Broken:",
-                                            "  def __init__(self, value): pass",
-                                            "  def to_string(self): raise ValueError('boom')",
-                                            "gdb.pretty_printers.append(lambda v: Broken(v) if "
-                                            "str(v.type) in ('Fragile', 'Base') else None)",
-                                            "end"};
+  const char* printer = R"(python
+class Broken:
+  def __init__(self, value): pass
+  def to_string(self): raise ValueError('boom')
+gdb.pretty_printers.append(lambda v: Broken(v) if str(v.type) in ('Fragile', 'Base') else None)
+end)";
   rig.runTo("rich.cpp", "@calls", {{"initCommands", printer}});
   const Variables locals = client.locals(client.move("next").top);
   CHECK(locals.named("fragile").value == "{part = 9}");

@@ -260,10 +260,11 @@ test("attach offers the processes", function()
     vim.ui.select = function(choices, _, choose)
       choose(vim.tbl_contains(choices, wanted) and wanted or nil)
     end
-    require("dap").run({ type = "cudap", request = "attach", name = "attach", debuggerPath = "gdb" })
+    require("dap").run({ type = "cudap", request = "attach", name = "a", debuggerPath = "gdb" })
   ]], sleeper.pid)
   local function traced()
-    return not vim.list_contains(vim.fn.readfile("/proc/" .. sleeper.pid .. "/status"), "TracerPid:\t0")
+    local status = vim.fn.readfile("/proc/" .. sleeper.pid .. "/status")
+    return not vim.list_contains(status, "TracerPid:\t0")
   end
   wait_for("the debugger to attach", traced)
   wait_for("the session to start", function()

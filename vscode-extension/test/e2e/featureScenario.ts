@@ -45,7 +45,7 @@ export async function featureScenario(workbench: Workbench): Promise<void> {
       await workbench.choice(/./).waitFor();
       await workbench.inputField.fill("sleep 86399");
       await workbench.choice(String(pid)).click();
-      await workbench.frame("nanosleep").waitFor();
+      await workbench.page.getByText("Paused on entry").first().waitFor();
       await workbench.runCommand("Debug: Disconnect");
       await workbench.waitForEnd();
     });
@@ -60,6 +60,8 @@ async function configure(workbench: Workbench, attributes: object): Promise<void
   const file = JSON.parse(await readFile(path, "utf8")) as { configurations: [object] };
   const name = `with ${Object.keys(attributes).join(" and ")}`;
   file.configurations = [{ ...file.configurations[0], ...attributes, name }];
-  await writeFile(path, JSON.stringify(file));
-  await workbench.waitForConfiguration(name);
+  await workbench.runCommand("View: Show Run and Debug");
+  await workbench.repeatUntil(workbench.configuration(name), () =>
+    writeFile(path, JSON.stringify(file)),
+  );
 }

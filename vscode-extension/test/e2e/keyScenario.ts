@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { readFile, rm } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 
 import { variable } from "./environment";
 import { firstCall, setBreakpoint, step } from "./steps";
@@ -64,8 +65,12 @@ async function editLaunchJson(workbench: Workbench): Promise<void> {
 
 async function startWithoutLaunchJson(workbench: Workbench): Promise<void> {
   await step("with no launch.json, Escape cancels F5 quietly", async () => {
-    await rm(launchJson());
-    await workbench.page.getByText("create a launch.json file").waitFor();
+    // VS Code's watcher can miss a change that comes just as the file's editor closes.
+    await workbench.repeatUntil(workbench.page.getByText("create a launch.json file"), async () => {
+      await writeFile(launchJson(), "{}");
+      await setTimeout(500);
+      await rm(launchJson());
+    });
     await workbench.press("F5");
     await workbench.choice("This machine").waitFor();
     await workbench.inputField.fill("me@elsewhere");

@@ -42,10 +42,6 @@ export class Workbench {
     return this.page.locator(".xterm-rows > div", { hasText: text }).first();
   }
 
-  frame(text: Text): Locator {
-    return this.page.locator(".debug-call-stack .stack-frame", { hasText: text }).first();
-  }
-
   notification(text: Text): Locator {
     return this.page.locator(".notification-toast", { hasText: text });
   }
@@ -80,9 +76,8 @@ export class Workbench {
     await this.page.locator(".statusbar", { hasText: name }).waitFor();
   }
 
-  async waitForConfiguration(name: string): Promise<void> {
-    await this.runCommand("View: Show Run and Debug");
-    await this.page.locator(".start-debug-action-item", { hasText: name }).waitFor();
+  configuration(name: string): Locator {
+    return this.page.locator(".start-debug-action-item", { hasText: name });
   }
 
   async setBreakpoint(): Promise<void> {
