@@ -256,7 +256,9 @@
     (setq cudap-test-replies `(("process to attach" . ,keys)))
     (dap-debug (list :type "cudap" :request "attach" :name "attach" :debuggerPath "gdb"
                      :stopAtEntry t))
-    (cudap-test-wait (dap--debug-session-thread-id (dap--cur-session)))
+    (cudap-test-wait (not (map-empty-p (dap--debug-session-thread-stack-frames (dap--cur-session)))))
+    ;; dap-mode raises an error for a request that the end cancels.
+    (cudap-test-wait (map-empty-p (dap--debug-session-response-handlers (dap--cur-session))))
     (cudap-test-stop)
     (should (eq (process-status sleeper) 'run))
     (delete-process sleeper)))
