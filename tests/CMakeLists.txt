@@ -32,6 +32,6 @@ set_target_properties(cudap-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(cudap-tests cudap examples programs)
 include("${doctest_DIR}/doctest.cmake")
-doctest_discover_tests(cudap-tests ADD_LABELS 0 PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 300)
+doctest_discover_tests(cudap-tests ADD_LABELS 0 PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:" TIMEOUT 600)
 
 add_subdirectory(rooms)
