@@ -75,15 +75,18 @@ Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter*
 
   prepared.program = layout.program;
   prepared.attachAdvice = layout.attachAdvice;
-  const std::string gdbLine =
-      fmt::format("exec {} -nx -q {} --interpreter=mi2", shellQuote(layout.debugger),
-                  transport::shellJoin(launch.debuggerArgs));
+  // cuda-gdb disassembles and steps kernels with the cuobjdump and nvdisasm that are on PATH.
+  const std::string gdbLine = fmt::format(
+      "PATH=$(dirname -- \"$(readlink -f {0})\"):$PATH; exec {0} -nx -q {1} --interpreter=mi2",
+      shellQuote(layout.debugger), transport::shellJoin(launch.debuggerArgs));
   prepared.debugger = co_await startGuarded(gdbMachine, gdbGuard, gdbLine);
   if (deploys(launch)) co_await deploy(launch.program, layout.program, layout.programSha256);
 
   if (launch.mode == Mode::Launch) prepared.wrapper = co_await prepareLauncher(launch, layout);
   if (launch.mode == Mode::CoreDump) {
-    prepared.coreFile = co_await provideInput(launch, layout);
+    prepared.coreFile = co_await provideInput(launch, launch.coreFile, layout.input, "core");
+    prepared.gpuCoreFile =
+        co_await provideInput(launch, launch.gpuCoreFile, layout.gpuDump, "gpu-core");
   } else if (!layout.server.empty()) {
     prepared.serverCommand = serverLine(guard_, layout.server, prepared.wrapper);
   }
@@ -106,22 +109,23 @@ Task<std::string> Board::prepareLauncher(const config::Launch& launch, const Lay
     hooks_.progress("Opening a terminal", std::nullopt);
     streams.terminalType = co_await editorTerminal_.open(hooks_.openTerminal, terminal_);
   }
-  if (!launch.input.path.empty()) streams.inputFile = co_await provideInput(launch, layout);
+  streams.inputFile = co_await provideInput(launch, launch.input, layout.input, "stdin");
   const std::string script = launcherScript(launch, layout, streams, guard_);
   const std::string launcher = co_await addRunFile(machine_, guard_, "launch.sh", script);
   co_return "/bin/sh " + launcher;
 }
 
-Task<std::string> Board::provideInput(const config::Launch& launch, const Layout& layout) {
-  const config::EitherPath& input = inputOf(launch);
-  std::string path = guard_.folder() + "/file";
+Task<std::string> Board::provideInput(const config::Launch& launch, const config::EitherPath& input,
+                                      std::string boardPath, const char* name) {
+  if (input.path.empty()) co_return "";
+  std::string path = guard_.folder() + "/" + name;
   if (input.local && launch.board) {
     co_await upload(input.path, path, "600");
     co_return path;
   }
   // A link, because releases of gdb differ in how the name of a core dump is quoted.
   transport::Command link;
-  link.argv = {"ln", "-s", input.local ? input.path : layout.input, path};
+  link.argv = {"ln", "-s", input.local ? input.path : boardPath, path};
   co_await transport::run(machine_, link, std::chrono::seconds(30));
   co_return path;
 }

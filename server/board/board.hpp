@@ -52,8 +52,10 @@ class Board {
  private:
   Task<> deploy(std::string localPath, std::string boardPath, std::string boardSha256);
   Task<> upload(std::string localPath, std::string boardPath, std::string mode);
-  /// Makes the input or the core dump appear in the run's folder, and returns its path there.
-  Task<std::string> provideInput(const config::Launch& launch, const Layout& layout);
+  /// Makes the input or a dump appear in the run's folder, and returns its path there; nothing if
+  /// there is none. `boardPath` is where the probe found it.
+  Task<std::string> provideInput(const config::Launch& launch, const config::EitherPath& input,
+                                 std::string boardPath, const char* name);
   /// Returns the command that becomes the program.
   Task<std::string> prepareLauncher(const config::Launch& launch, const Layout& layout);
   /// Starts the server on the board, for a gdb on cudap's machine.

@@ -16,8 +16,8 @@ std::string launcherScript(const config::Launch& launch, const Layout& layout,
       "exec <>{} >&0 2>&0\n"
       "echo $$ >{}/program\n"
       "cd {} || exit\n"
-      "SHELL=$CUDAP_SHELL CUDAP_RUN={}:program\n"
-      "unset CUDAP_SHELL LINES COLUMNS\n",
+      "SHELL=$CUDAP_SHELL PATH=$CUDAP_PATH CUDAP_RUN={}:program\n"
+      "unset CUDAP_SHELL CUDAP_PATH LINES COLUMNS\n",
       shellQuote(streams.terminal), guard.folder(), shellQuote(layout.cwd), guard.token());
   if (!streams.inputFile.empty())
     script += fmt::format("exec <{}\n", shellQuote(streams.inputFile));

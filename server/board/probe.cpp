@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 
 std::string projectFolder(const config::Launch& launch) {
   if (!launch.boardDir.empty()) return launch.boardDir;
-  if (launch.mode == config::Mode::Attach) return "/";
+  if (launch.program.empty() && launch.boardProgram.empty()) return "~";
   const fs::path program = launch.program.empty() ? launch.boardProgram : launch.program;
   if (!launch.board) return launch.program.empty() ? fs::current_path() : program.parent_path();
   // People share boards and accounts, and many programs are called "app".
@@ -61,18 +61,16 @@ class Findings {
       fail(fmt::format("The working folder {} does not exist on {}.", answers_["cwd"], place_),
            fmt::format("Set \"cwd\" to a folder on {}, or leave it out.", place_));
     }
-    if (!answers_["input"].empty() && answers_["input.is"].empty()) {
-      const char* attribute = launch_.mode == config::Mode::Launch ? "stdin" : "coreFile";
-      fail(fmt::format("The \"{}\" is not on this machine, and there is no file {} to read on {}.",
-                       attribute, answers_["input"], place_),
-           "Correct the path.");
-    }
+    requireReadable("input", launch_.mode == config::Mode::Launch ? "stdin" : "coreFile");
+    requireReadable("gpu_dump", "gpuCoreFile");
     if (launch_.mode == config::Mode::Attach) {
       if (answers_["process.owner"].empty()) {
         fail(fmt::format("There is no such process on {}.", place_),
              "\"processId\" must be its id there. Leave it out to choose from a list, or use "
              "\"processName\".");
       }
+    } else if (programOnBoard(launch_).empty()) {
+      answers_["program"].clear();
     } else if (!deploys(launch_)) {
       requireExecutable("program", launch_.boardProgram.empty() ? "program" : "boardProgram");
     } else if (answers_["program.is"] == "folder") {
@@ -95,6 +93,7 @@ class Findings {
             releaseIn(answers_["server.banner"]),
             answers_["program.sha256"],
             answers_["input"],
+            answers_["gpu_dump"],
             attachAdvice()};
   }
 
@@ -136,6 +135,13 @@ class Findings {
       if (part != ".") result /= part;
     }
     return result;
+  }
+
+  void requireReadable(const std::string& what, const char* attribute) {
+    if (answers_[what].empty() || !answers_[what + ".is"].empty()) return;
+    fail(fmt::format("The \"{}\" is not on this machine, and there is no file {} to read on {}.",
+                     attribute, answers_[what], place_),
+         "Correct the path.");
   }
 
   void requireExecutable(const std::string& what, const char* attribute) {
@@ -184,15 +190,17 @@ const config::EitherPath& inputOf(const config::Launch& launch) {
 
 Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, int processId) {
   const bool launches = launch.mode == config::Mode::Launch;
-  const std::vector<std::string> arguments = {launch.debugsFromHost() ? "server" : "both",
-                                              projectFolder(launch),
-                                              launch.debuggerPath,
-                                              launch.serverPath,
-                                              programOnBoard(launch),
-                                              deploys(launch) ? localSize(launch.program) : "",
-                                              launches ? launch.cwd : "",
-                                              inputOf(launch).local ? "" : inputOf(launch).path,
-                                              processId != 0 ? std::to_string(processId) : ""};
+  const std::vector<std::string> arguments = {
+      launch.debugsFromHost() ? "server" : "both",
+      projectFolder(launch),
+      launch.debuggerPath,
+      launch.serverPath,
+      programOnBoard(launch),
+      deploys(launch) ? localSize(launch.program) : "",
+      launches ? launch.cwd : "",
+      inputOf(launch).local ? "" : inputOf(launch).path,
+      processId != 0 ? std::to_string(processId) : "",
+      launch.gpuCoreFile.local ? "" : launch.gpuCoreFile.path};
   Answers answers = co_await ask(machine, arguments);
   co_return Findings(std::move(answers), launch, launch.board.has_value()).check();
 }

@@ -17,8 +17,9 @@ struct Layout {
   std::string serverRelease;
   /// Of the board's copy of the program; empty if that plainly differs or is missing.
   std::string programSha256;
-  /// The `stdin` or `coreFile`, if that is the board's.
+  /// The `stdin` or `coreFile`, and the `gpuCoreFile`, if they are the board's.
   std::string input;
+  std::string gpuDump;
   /// The likely cause and the fix, should attaching fail.
   std::string attachAdvice;
 };

@@ -58,7 +58,7 @@ std::vector<std::string> labelsOf(const std::vector<Running>& processes) {
 Error cannotChoose(const std::string& name, std::vector<std::string> labels) {
   if (name.empty()) {
     return {Error::Kind::Configuration, "The configuration names nothing to attach to.",
-            R"(Set "processId", "processName" or "coreFile".)"};
+            R"(Set "processId", "processName", "coreFile" or "gpuCoreFile".)"};
   }
   const std::size_t count = labels.size();
   labels.resize(std::min<std::size_t>(count, 20));

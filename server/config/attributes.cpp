@@ -91,7 +91,7 @@ constexpr auto table = std::to_array<Attribute>({
      [](const Value& value, Launch& launch) { launch.stopSignal = value.signalName(); }},
 
     {"processId", attaching, types::processId,
-     "The process on the board, which lives on afterwards. With none of these three attributes, "
+     "The process on the board, which lives on afterwards. With none of these attributes, "
      "the editor offers the board's processes.",
      [](const Value& value, Launch& launch) { launch.processId = value.processId(); }},
     {"processName", attaching, types::string,
@@ -101,6 +101,10 @@ constexpr auto table = std::to_array<Attribute>({
      "A core dump of `program` or `boardProgram`: on this machine, or else on the board. It is "
      "opened on the board, where its libraries are.",
      [](const Value& value, Launch& launch) { launch.coreFile = value.eitherPath(); }},
+    {"gpuCoreFile", attaching, types::eitherPath,
+     "A GPU core dump, found as `coreFile` is. Alone, it needs no `program`; see "
+     "[GPU](gpu.md#dumps).",
+     [](const Value& value, Launch& launch) { launch.gpuCoreFile = value.eitherPath(); }},
 
     {"debuggerOn", debugger, types::side,
      "`board` (default), or `host` to run gdb on this machine and only its server on the board, "

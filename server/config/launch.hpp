@@ -64,6 +64,7 @@ struct Launch {
   int processId = 0;
   std::string processName;
   EitherPath coreFile;
+  EitherPath gpuCoreFile;
 
   bool debuggerOnHost = false;
   std::string debuggerPath;
@@ -80,6 +81,8 @@ struct Launch {
   /// What the user should know of how the configuration was understood.
   std::vector<std::string> warnings;
 
+  /// A process names its own, and a GPU dump holds its kernels.
+  [[nodiscard]] bool needsProgram() const { return mode == Mode::Launch || !coreFile.path.empty(); }
   /// Whether gdb and the program are on different machines.
   [[nodiscard]] bool debugsFromHost() const {
     return debuggerOnHost && board && mode != Mode::CoreDump;

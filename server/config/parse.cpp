@@ -63,7 +63,8 @@ Launch parseLaunch(const nlohmann::json& configuration, bool attach) {
   }
   const Value all(configuration, "");
   Launch launch;
-  if (attach) launch.mode = all["coreFile"].present() ? Mode::CoreDump : Mode::Attach;
+  const bool dump = all["coreFile"].present() || all["gpuCoreFile"].present();
+  if (attach) launch.mode = dump ? Mode::CoreDump : Mode::Attach;
   for (const Attribute& attribute : attributes()) {
     const std::string_view name = attribute.name;
     const auto found = configuration.find(name);
@@ -79,7 +80,7 @@ Launch parseLaunch(const nlohmann::json& configuration, bool attach) {
     if (all[attribute.name].present()) attribute.read(all[attribute.name], launch);
   }
   reconcileWithNsight(all, launch);
-  if (launch.mode != Mode::Attach && launch.program.empty() && launch.boardProgram.empty()) {
+  if (launch.needsProgram() && launch.program.empty() && launch.boardProgram.empty()) {
     throw Error(Error::Kind::Configuration, "The launch configuration names no program.",
                 "Set \"program\" to an executable on this machine, or \"boardProgram\" to one on "
                 "the board.");

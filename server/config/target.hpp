@@ -7,12 +7,14 @@ namespace cudap::config {
 /// A launch configuration as it stands once the board is ready: all that gdb needs to be told.
 /// Paths are on gdb's machine.
 struct Target {
+  /// Empty for a GPU dump alone.
   std::string program;
   /// To attach to; and why that might fail, as far as the board's state tells.
   int processId = 0;
   std::string attachAdvice;
-  /// Needs no quoting.
+  /// These need no quoting.
   std::string coreFile;
+  std::string gpuCoreFile;
   /// A command that becomes the program.
   std::string wrapper;
   /// A shell line whose input and output are the debug server's. Empty if gdb runs the program

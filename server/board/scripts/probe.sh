@@ -3,6 +3,7 @@
 # sets it apart from whatever the login shell prints.
 # `wanted` says which of "gdb" and "server" run here: one of them, or "both".
 wanted=$1 folder=$2 debugger=$3 server=$4 program=$5 local_size=$6 cwd=$7 input=$8 pid=$9
+gpu_dump=${10-}
 
 say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
 
@@ -68,6 +69,14 @@ describe() {
   fi
 }
 
+# usage: describe_input NAME PATH
+describe_input() {
+  [ -n "$2" ] || return
+  file=$(resolve "$2" "$folder")
+  say "$1" "$file"
+  [ -r "$file" ] && [ ! -d "$file" ] && say "$1.is" readable
+}
+
 folder=$(resolve "$folder" "$HOME")
 if [ "$wanted" != server ]; then
   if [ -n "$debugger" ]; then debugger=$(locate "$debugger"); else debugger=$(find_tool gdb); fi
@@ -82,11 +91,8 @@ say folder.error "$(mkdir -p -- "$folder" 2>&1)"
 describe folder "$folder"
 describe cwd "$(resolve "$cwd" "$folder")"
 
-if [ -n "$input" ]; then
-  input=$(resolve "$input" "$folder")
-  say input "$input"
-  [ -r "$input" ] && [ ! -d "$input" ] && say input.is readable
-fi
+describe_input input "$input"
+describe_input gpu_dump "$gpu_dump"
 
 if [ -n "$pid" ]; then
   # Where the file has been replaced, the link still leads to the one that runs.
