@@ -74,13 +74,16 @@ cudap_room(board server/board PUBLIC config transport)
 cudap_room(debugger server/debugger PUBLIC config transport PRIVATE mi)
 cudap_room(session server/session PUBLIC debugger PRIVATE board)
 cudap_room(requests server/requests PUBLIC session dap)
+cudap_room(tools server/tools PUBLIC board PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB board_scripts CONFIGURE_DEPENDS server/board/scripts/*.sh)
 cudap_embed_scripts(board ${board_scripts})
 
-add_executable(cudap server/cli/main.cpp server/cli/init.cpp)
+file(GLOB subcommands CONFIGURE_DEPENDS server/cli/*.cpp)
+list(FILTER subcommands EXCLUDE REGEX "/reference_main[.]cpp$")
+add_executable(cudap ${subcommands})
 cudap_door(cudap server/cli PRIVATE)
-target_link_libraries(cudap PRIVATE board requests CLI11::CLI11)
+target_link_libraries(cudap PRIVATE requests tools CLI11::CLI11)
 target_compile_definitions(cudap PRIVATE CUDAP_VERSION="${PROJECT_VERSION}")
 
 add_executable(cudap-reference server/cli/reference_main.cpp)

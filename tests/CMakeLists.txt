@@ -26,7 +26,7 @@ add_subdirectory(editors)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp e2e/*.cpp)
 add_executable(cudap-tests main.cpp ${sources})
-target_link_libraries(cudap-tests PRIVATE support mi board debugger doctest::doctest)
+target_link_libraries(cudap-tests PRIVATE support mi board debugger tools doctest::doctest)
 target_compile_definitions(cudap-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 set_target_properties(cudap-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
 set_source_files_properties(main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

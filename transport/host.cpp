@@ -1,5 +1,6 @@
 #include "transport/host.hpp"
 
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 
@@ -9,6 +10,7 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
@@ -16,6 +18,21 @@
 namespace cudap::transport {
 
 namespace asio = boost::asio;
+
+namespace {
+
+int terminalDescriptor() { return inputIsTerminal() ? STDIN_FILENO : STDERR_FILENO; }
+
+Finally changeTerminal(int descriptor, void (*change)(termios*)) {
+  termios before{};
+  if (::tcgetattr(descriptor, &before) != 0) return Finally(nullptr);
+  termios after = before;
+  change(&after);
+  ::tcsetattr(descriptor, TCSANOW, &after);
+  return Finally([descriptor, before] { ::tcsetattr(descriptor, TCSANOW, &before); });
+}
+
+}  // namespace
 
 std::string environmentValue(const std::string& name) {
   const char* value = std::getenv(name.c_str());
@@ -25,6 +42,20 @@ std::string environmentValue(const std::string& name) {
 std::string hostName() { return asio::ip::host_name(); }
 
 bool inputIsTerminal() { return ::isatty(STDIN_FILENO) != 0; }
+
+bool outputIsTerminal() { return ::isatty(STDOUT_FILENO) != 0; }
+
+bool errorsGoToTerminal() { return ::isatty(STDERR_FILENO) != 0; }
+
+void printError(std::string_view text) {
+  while (!text.empty()) {
+    pollfd writable{STDERR_FILENO, POLLOUT, 0};
+    ::poll(&writable, 1, -1);
+    const ssize_t written = ::write(STDERR_FILENO, text.data(), text.size());
+    if (written < 0 && errno != EAGAIN && errno != EINTR) return;
+    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
 
 std::string expandHome(const std::string& path) {
   if (path != "~" && !path.starts_with("~/")) return path;
@@ -37,13 +68,11 @@ TerminalSize terminalSize() {
   return {size.ws_col, size.ws_row};
 }
 
-Finally makeTerminalRaw() {
-  termios before{};
-  if (::tcgetattr(STDIN_FILENO, &before) != 0) return Finally(nullptr);
-  termios raw = before;
-  ::cfmakeraw(&raw);
-  ::tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-  return Finally([before] { ::tcsetattr(STDIN_FILENO, TCSANOW, &before); });
+Finally makeTerminalRaw() { return changeTerminal(STDIN_FILENO, ::cfmakeraw); }
+
+Finally hideTyping() {
+  return changeTerminal(terminalDescriptor(),
+                        [](termios* modes) { modes->c_lflag &= ~tcflag_t{ECHO}; });
 }
 
 struct EventLoop::State {
@@ -64,6 +93,11 @@ std::unique_ptr<Pipe> EventLoop::standardInput() const {
 
 std::unique_ptr<Pipe> EventLoop::standardOutput() const {
   return std::make_unique<Pipe>(executor(), ::dup(STDOUT_FILENO));
+}
+
+std::unique_ptr<Pipe> EventLoop::terminal() const {
+  if (::isatty(terminalDescriptor()) == 0) return nullptr;
+  return std::make_unique<Pipe>(executor(), ::dup(terminalDescriptor()));
 }
 
 void EventLoop::onTermination(std::function<void()> handler) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "transport/async.hpp"
 #include "transport/pipe.hpp"
@@ -16,6 +17,12 @@ std::string environmentValue(const std::string& name);
 std::string hostName();
 
 bool inputIsTerminal();
+bool outputIsTerminal();
+bool errorsGoToTerminal();
+
+/// Writes all of it to standard error, even if a Pipe on the same terminal has made that
+/// non-blocking.
+void printError(std::string_view text);
 
 /// Replaces a leading `~` with the home folder.
 std::string expandHome(const std::string& path);
@@ -29,6 +36,9 @@ TerminalSize terminalSize();
 /// Has cudap's terminal pass every key on as it is, for as long as the result lives.
 Finally makeTerminalRaw();
 
+/// Has the terminal show nothing of what is typed, for as long as the result lives.
+Finally hideTyping();
+
 /// Runs the one thread's event loop.
 class EventLoop {
  public:
@@ -38,6 +48,8 @@ class EventLoop {
   [[nodiscard]] Executor executor() const;
   [[nodiscard]] std::unique_ptr<Pipe> standardInput() const;
   [[nodiscard]] std::unique_ptr<Pipe> standardOutput() const;
+  /// The terminal of cudap's input or, failing that, of its errors. Null if there is none.
+  [[nodiscard]] std::unique_ptr<Pipe> terminal() const;
 
   /// Calls `handler` in place of dying of SIGINT, SIGTERM or SIGHUP.
   void onTermination(std::function<void()> handler);

@@ -1,11 +1,11 @@
-#include "server/cli/init.hpp"
-
 #include <filesystem>
 #include <iostream>
+#include <optional>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "server/cli/subcommands.hpp"
 #include "server/common/error.hpp"
 #include "server/common/text.hpp"
 #include "server/config/launch_file.hpp"
@@ -17,6 +17,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
+struct InitOptions {
+  /// Empty for this machine; absent if it must be asked for.
+  std::optional<std::string> board;
+  std::optional<std::string> program;
+  bool onBoard = false;
+  std::string name;
+  std::string sshConfig;
+  std::string file = ".vscode/launch.json";
+};
+
 std::string ask(const char* question) {
   if (!transport::inputIsTerminal()) {
     throw Error(Error::Kind::Configuration, "There is no terminal to ask on.",
@@ -26,12 +36,6 @@ std::string ask(const char* question) {
   std::string answer;
   if (!std::getline(std::cin, answer)) throw Error(Error::Kind::Cancelled, "Nothing was written.");
   return std::string(trimmed(answer));
-}
-
-/// The folder that editors call ${workspaceFolder}.
-fs::path workspaceOf(const std::string& file) {
-  const fs::path folder = fs::absolute(file).lexically_normal().parent_path();
-  return fs::weakly_canonical(folder.filename() == ".vscode" ? folder.parent_path() : folder);
 }
 
 /// So that the file can be shared, a path within the project does not say where the project is.
@@ -50,8 +54,6 @@ std::string portable(const std::string& typed, const fs::path& workspace) {
   return path;
 }
 
-}  // namespace
-
 void init(InitOptions options) {
   if (!options.board) {
     options.board = ask("Board (user@host or an SSH alias; nothing for this machine): ");
@@ -63,7 +65,7 @@ void init(InitOptions options) {
                                           : "Program (its path here, built for the board): ");
   }
 
-  const fs::path workspace = workspaceOf(options.file);
+  const fs::path workspace = config::workspaceOf(options.file);
   const config::NewConfiguration wanted{
       options.name, std::string(trimmed(*options.board)), portable(options.sshConfig, workspace),
       options.onBoard ? "" : portable(*options.program, workspace),
@@ -75,6 +77,26 @@ void init(InitOptions options) {
     fmt::print("{} has it already, as \"{}\".\n", options.file, addition.name);
   }
   fmt::print("Start it with F5 in VS Code, :DapContinue in Neovim, or M-x dap-debug in Emacs.\n");
+}
+
+}  // namespace
+
+void addInit(CLI::App& app) {
+  const auto options = std::make_shared<InitOptions>();
+  CLI::App* command = app.add_subcommand(
+      "init", "Adds a configuration to .vscode/launch.json, and asks for what is not given.");
+  command->add_option_function<std::string>(
+      "BOARD", [options](const std::string& board) { options->board = board; },
+      "[user@]host[:port] or an SSH alias; \"\" for this machine");
+  command->add_option_function<std::string>(
+      "PROGRAM", [options](const std::string& program) { options->program = program; },
+      "The executable, built for the board");
+  command->add_flag("--on-board", options->onBoard, "PROGRAM is on the board already");
+  command->add_option("--name", options->name, "The configuration's name")->type_name("NAME");
+  command->add_option("--ssh-config", options->sshConfig, "As ssh -F")->type_name("FILE");
+  command->add_option("--config", options->file, "In place of .vscode/launch.json")
+      ->type_name("FILE");
+  command->callback([options] { init(*options); });
 }
 
 }  // namespace cudap::cli

@@ -4,10 +4,12 @@
 #include <filesystem>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "server/common/error.hpp"
+#include "server/config/editor_variables.hpp"
 #include "server/config/jsonc.hpp"
+#include "server/config/parse.hpp"
 #include "server/config/user_file.hpp"
 
 namespace cudap::config {
@@ -49,7 +51,75 @@ json configurationsIn(const Jsonc& file, const std::string& path) {
               "It must be an object whose \"configurations\" is an array.");
 }
 
+std::string textOf(const json& configuration, const char* key) {
+  const json text = configuration.is_object() ? configuration.value(key, json()) : json();
+  return text.is_string() ? text.get<std::string>() : "";
+}
+
+const json& choose(const std::vector<json>& ours, const std::string& name,
+                   const std::string& path) {
+  if (ours.empty()) {
+    throw Error(Error::Kind::Configuration,
+                fmt::format(R"({} has no configuration whose "type" is "cudap".)", path),
+                "Add one with `cudap init`.");
+  }
+  std::vector<std::string> names;
+  for (const json& configuration : ours) {
+    names.push_back(textOf(configuration, "name"));
+    if (name.empty() ? textOf(configuration, "request") != "attach" : names.back() == name)
+      return configuration;
+  }
+  if (name.empty()) return ours.front();
+  throw Error(Error::Kind::Configuration,
+              fmt::format("{} has no cudap configuration called \"{}\".", path, name),
+              fmt::format("It has \"{}\".", fmt::join(names, "\", \"")));
+}
+
+/// Lays this system's block over the rest, and drops what only an editor acts on, since that may
+/// hold variables that only an editor knows.
+json forThisSystem(json configuration) {
+#ifdef __APPLE__
+  const json block = configuration.value("osx", configuration.value("macos", json()));
+#else
+  const json block = configuration.value("linux", json());
+#endif
+  if (block.is_object()) configuration.update(block);
+  for (const char* key : {"name", "linux", "osx", "macos", "windows", "preLaunchTask",
+                          "postDebugTask", "serverReadyAction"}) {
+    configuration.erase(key);
+  }
+  return configuration;
+}
+
 }  // namespace
+
+std::string workspaceOf(const std::string& path) {
+  const fs::path folder = fs::absolute(path).lexically_normal().parent_path();
+  return fs::weakly_canonical(folder.filename() == ".vscode" ? folder.parent_path() : folder);
+}
+
+ChosenConfiguration enterConfiguration(const std::string& path, const std::string& name) {
+  if (std::error_code error; !fs::exists(path, error) && !error) {
+    throw Error(Error::Kind::Configuration, fmt::format("There is no {}.", path),
+                "Run cudap in the project's folder, name the file with --config, or make it with "
+                "`cudap init`.");
+  }
+  std::vector<json> ours;
+  for (const json& configuration : configurationsIn(Jsonc(readUserFile(path), path), path)) {
+    if (textOf(configuration, "type") == "cudap") ours.push_back(configuration);
+  }
+  const json& typed = choose(ours, name, path);
+  const std::string workspace = workspaceOf(path);
+  const json expanded = expandEditorVariables(forThisSystem(typed), workspace);
+  fs::current_path(workspace);
+
+  Launch launch = parseLaunch(expanded, textOf(expanded, "request") == "attach");
+  for (std::string& warning : unknownAttributeWarnings(expanded))
+    launch.warnings.push_back(std::move(warning));
+  if (!textOf(typed, "preLaunchTask").empty())
+    launch.warnings.emplace_back("\"preLaunchTask\" is not run: only an editor can do that.");
+  return {textOf(typed, "name"), ours.size(), std::move(launch)};
+}
 
 Addition addConfiguration(const std::string& path, const NewConfiguration& wanted) {
   std::error_code unreadable;

@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "server/config/launch.hpp"
+
 // `.vscode/launch.json`, which all three editors read.
 namespace cudap::config {
 
@@ -23,5 +25,19 @@ struct Addition {
 
 /// Makes the file or extends it. If it throws, the file is as it was.
 Addition addConfiguration(const std::string& path, const NewConfiguration& wanted);
+
+/// The folder that editors call ${workspaceFolder}.
+std::string workspaceOf(const std::string& path);
+
+struct ChosenConfiguration {
+  std::string name;
+  /// How many of cudap's the file has.
+  std::size_t outOf = 0;
+  Launch launch;
+};
+
+/// The one with that name or, with none, the first of cudap's that launches, or else that attaches.
+/// Like an editor, it moves to the workspace, where relative paths and local commands start.
+ChosenConfiguration enterConfiguration(const std::string& path, const std::string& name);
 
 }  // namespace cudap::config

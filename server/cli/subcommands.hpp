@@ -1,0 +1,25 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "server/tools/choice.hpp"
+
+// One function for each file of this folder. A subcommand that fails throws an Error.
+namespace cudap::cli {
+
+void addInit(CLI::App& app);
+void addTerminal(CLI::App& app);
+
+/// `--config` and `--name`. `choice` must outlive the parsing.
+inline void addChoice(CLI::App& command, tools::Choice& choice) {
+  command.add_option("--config", choice.file, "In place of .vscode/launch.json")->type_name("FILE");
+  command.add_option("--name", choice.name, "The configuration; by default, cudap's first")
+      ->type_name("NAME");
+}
+
+/// Has cudap exit with this status, and add no message.
+inline void exitWith(int status) {
+  if (status != 0) throw CLI::RuntimeError(status);
+}
+
+}  // namespace cudap::cli

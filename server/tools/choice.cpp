@@ -1,0 +1,23 @@
+#include "server/tools/choice.hpp"
+
+#include <fmt/core.h>
+
+#include "server/config/launch_file.hpp"
+#include "server/tools/notices.hpp"
+#include "transport/host.hpp"
+
+namespace cudap::tools {
+
+config::Launch enter(const Choice& choice) {
+  config::ChosenConfiguration chosen =
+      config::enterConfiguration(transport::expandHome(choice.file), choice.name);
+  Notices notices;
+  if (choice.name.empty()) {
+    notices.say(fmt::format("Using \"{}\" from {}.{}", chosen.name, choice.file,
+                            chosen.outOf > 1 ? " --name chooses another." : ""));
+  }
+  for (const std::string& warning : chosen.launch.warnings) notices.say(warning);
+  return std::move(chosen.launch);
+}
+
+}  // namespace cudap::tools

@@ -1,0 +1,55 @@
+#include "server/tools/terminal_prompter.hpp"
+
+#include <algorithm>
+
+#include "server/common/text.hpp"
+
+namespace cudap::tools {
+namespace {
+
+std::string wordingOf(const transport::Question& question) {
+  using Kind = transport::Question::Kind;
+  std::string text = question.retry ? "That was refused.\n" : "";
+  for (const std::string& choice : question.choices) text += choice + '\n';
+  text += trimmed(question.text);
+  // A server words some of these, and must not steer the terminal.
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+  if (question.kind == Kind::HostKey) return text + " (yes/no) ";
+  return text + (question.kind == Kind::Other ? " " : ": ");
+}
+
+}  // namespace
+
+bool TerminalPrompter::usable() const {
+  const std::string require = transport::environmentValue("SSH_ASKPASS_REQUIRE");
+  const bool askpassFirst = (require == "force" || require == "prefer") &&
+                            !transport::environmentValue("SSH_ASKPASS").empty();
+  return !askpassFirst && (transport::inputIsTerminal() || transport::errorsGoToTerminal());
+}
+
+Task<std::optional<std::string>> TerminalPrompter::ask(transport::Question question) {
+  if (!closed_) terminal_ = loop_.terminal();
+  if (!terminal_) co_return std::nullopt;
+  const Finally release([this] { terminal_.reset(); });
+  const Finally showTyping = question.secret ? transport::hideTyping() : Finally(nullptr);
+  co_await terminal_->write(wordingOf(question));
+  std::string line;
+  while (!line.ends_with('\n')) {
+    const std::string typed = co_await terminal_->read();
+    if (typed.empty()) break;
+    line += typed;
+  }
+  const bool answered = line.ends_with('\n');
+  if (question.secret || !answered) transport::printError("\n");
+  if (!answered) co_return std::nullopt;
+  line.pop_back();
+  co_return line;
+}
+
+void TerminalPrompter::close() {
+  closed_ = true;
+  if (terminal_) terminal_->close();
+}
+
+}  // namespace cudap::tools
