@@ -55,34 +55,64 @@ Board::Board(const Executor& executor, Log& log, transport::Machine& machine, co
       sources_(machine_, guard_.token()) {}
 
 Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter* prompter) {
-  const bool onHost = launch.debugsFromHost();
   Prepared prepared;
   hooks_.progress("Checking the board", std::nullopt);
   if (launch.mode == Mode::Attach)
     prepared.processId = co_await findProcess(machine_, launch, prompter);
-  Layout layout = co_await probe(machine_, launch, prepared.processId);
-  if (onHost) layout.debugger = co_await findDebuggerHere(host_.machine(), launch);
+  const Layout layout = co_await open(launch, prepared.processId);
+  prepared.program = layout.program;
+  // Early, so that it starts up while the files travel.
+  if (!launch.noDebug) prepared.debugger = co_await startDebugger(launch, layout);
+  co_await provideFiles(launch, layout);
+  if (launch.mode == Mode::Launch) launcher_ = co_await prepareLauncher(launch, layout);
+  if (!launch.noDebug) co_await briefDebugger(launch, layout, prepared);
+  co_return prepared;
+}
+
+Task<Layout> Board::open(const config::Launch& launch, int processId) {
+  Layout layout = co_await probe(machine_, launch, processId);
+  if (launch.debugsFromHost()) layout.debugger = co_await findDebuggerHere(host_.machine(), launch);
   log_.write("run", fmt::format("program {}, debugger {}, server {}", layout.program,
                                 layout.debugger, layout.server.empty() ? "none" : layout.server));
-
   // Guards come first, so that there is never anything that they do not know of.
-  const Guard::Duty duty{launch.mode == Mode::Launch ? launch.stopSignal : "",
-                         /*heartbeats=*/launch.board.has_value(), /*serverOnly=*/onHost};
-  co_await guard_.start(machine_, duty);
-  if (onHost) co_await host_.start();
-  transport::Machine& gdbMachine = onHost ? host_.machine() : machine_;
-  const Guard& gdbGuard = onHost ? host_.guard() : guard_;
+  co_await startGuards(launch);
+  co_return layout;
+}
 
-  prepared.program = layout.program;
-  prepared.attachAdvice = layout.attachAdvice;
+Task<> Board::startGuards(const config::Launch& launch) {
+  Guard::Duty duty{launch.mode == Mode::Launch ? launch.stopSignal : "",
+                   /*heartbeats=*/launch.board.has_value()};
+  if (launch.debugsFromHost()) duty.holder = Guard::Holder::Server;
+  if (launch.noDebug) duty.holder = Guard::Holder::None;
+  co_await guard_.start(machine_, duty);
+  if (launch.debugsFromHost()) co_await host_.start();
+}
+
+transport::Machine& Board::gdbMachine(const config::Launch& launch) {
+  return launch.debugsFromHost() ? host_.machine() : machine_;
+}
+
+const Guard& Board::gdbGuard(const config::Launch& launch) {
+  return launch.debugsFromHost() ? host_.guard() : guard_;
+}
+
+Task<std::shared_ptr<transport::Process>> Board::startDebugger(const config::Launch& launch,
+                                                               const Layout& layout) {
   // cuda-gdb disassembles and steps kernels with the cuobjdump and nvdisasm that are on PATH.
   const std::string gdbLine = fmt::format(
       "PATH=$(dirname -- \"$(readlink -f {0})\"):$PATH; exec {0} -nx -q {1} --interpreter=mi2",
       shellQuote(layout.debugger), transport::shellJoin(launch.debuggerArgs));
-  prepared.debugger = co_await startGuarded(gdbMachine, gdbGuard, gdbLine);
-  if (deploys(launch)) co_await deploy(launch.program, layout.program, layout.programSha256);
+  return startGuarded(gdbMachine(launch), gdbGuard(launch), gdbLine);
+}
 
-  if (launch.mode == Mode::Launch) prepared.wrapper = co_await prepareLauncher(launch, layout);
+Task<> Board::provideFiles(const config::Launch& launch, const Layout& layout) {
+  if (deploys(launch)) co_await deploy(launch.program, layout.program, layout.programSha256);
+}
+
+Task<> Board::briefDebugger(const config::Launch& launch, const Layout& layout,
+                            Prepared& prepared) {
+  prepared.attachAdvice = layout.attachAdvice;
+  prepared.wrapper = launcher_;
   if (launch.mode == Mode::CoreDump) {
     prepared.coreFile = co_await provideInput(launch, launch.coreFile, layout.input, "core");
     prepared.gpuCoreFile =
@@ -92,14 +122,27 @@ Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter*
   }
   prepared.serverName = layout.server;
   if (!layout.serverRelease.empty()) prepared.serverName += " (" + layout.serverRelease + ")";
-  if (onHost) co_await reachFromHost(launch, layout, prepared);
+  if (launch.debugsFromHost()) co_await reachFromHost(launch, layout, prepared);
 
   if (!launch.initCommands.empty()) {
     std::string script;
     for (const std::string& command : launch.initCommands) script += command + '\n';
-    prepared.initScript = co_await addRunFile(gdbMachine, gdbGuard, "initCommands", script);
+    prepared.initScript =
+        co_await addRunFile(gdbMachine(launch), gdbGuard(launch), "initCommands", script);
   }
-  co_return prepared;
+}
+
+Task<int> Board::runProgram(RunOrder order) {
+  const Ending ending = co_await runToEnd(machine_, guard_, launcher_, std::move(order));
+  if (!ending.cause.empty() && !released_)
+    hooks_.notice("The program ended: " + ending.cause + ".");
+  co_return ending.status;
+}
+
+Task<bool> Board::download(std::string boardPath, std::string localPath) {
+  const std::string doing = "Fetching " + nameOf(localPath);
+  return board::download(machine_, guard_.token(), std::move(boardPath), std::move(localPath),
+                         [this, doing](int percent) { hooks_.progress(doing, percent); });
 }
 
 Task<std::string> Board::prepareLauncher(const config::Launch& launch, const Layout& layout) {
@@ -169,6 +212,7 @@ Task<> Board::showOutput(std::string text) {
 }
 
 Task<> Board::release() {
+  released_ = true;
   co_await guard_.finish();
   // A terminal that takes no more output must not hold up the end.
   const Executor executor = co_await boost::asio::this_coro::executor;

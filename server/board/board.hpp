@@ -10,6 +10,7 @@
 #include "server/board/host_side.hpp"
 #include "server/board/library_cache.hpp"
 #include "server/board/probe.hpp"
+#include "server/board/runner.hpp"
 #include "server/board/source_files.hpp"
 #include "server/board/terminal.hpp"
 #include "server/common/log.hpp"
@@ -21,6 +22,7 @@
 namespace cudap::board {
 
 struct Prepared : config::Target {
+  /// Null with `noDebug`.
   std::shared_ptr<transport::Process> debugger;
 };
 
@@ -40,8 +42,18 @@ class Board {
   /// `machine` must outlive it.
   Board(const Executor& executor, Log& log, transport::Machine& machine, const Hooks& hooks);
 
-  /// `launch` must outlive the call. `prompter` may be null.
+  /// Gets all ready for the program, with a debugger or without. `launch` must outlive the call.
+  /// `prompter` may be null.
   Task<Prepared> prepare(const config::Launch& launch, transport::Prompter* prompter);
+  /// The first part of `prepare`, for work that needs no program: the probe and the guards.
+  Task<Layout> open(const config::Launch& launch, int processId = 0);
+  /// After `prepare` with `noDebug`: runs the program to its end, and returns its exit status.
+  Task<int> runProgram(RunOrder order);
+  /// Returns false if the board has no such file.
+  Task<bool> download(std::string boardPath, std::string localPath);
+
+  /// Where the program runs. What is started there must carry the guard's mark.
+  transport::Machine& machine() { return machine_; }
   Guard& guard() { return guard_; }
   Terminal& terminal() { return terminal_; }
   LibraryCache& libraries() { return libraries_; }
@@ -50,6 +62,13 @@ class Board {
   Task<> release();
 
  private:
+  Task<> startGuards(const config::Launch& launch);
+  Task<std::shared_ptr<transport::Process>> startDebugger(const config::Launch& launch,
+                                                          const Layout& layout);
+  /// What the program needs from this machine.
+  Task<> provideFiles(const config::Launch& launch, const Layout& layout);
+  /// Fills in the rest of what gdb must be told: dumps, the server and the user's commands.
+  Task<> briefDebugger(const config::Launch& launch, const Layout& layout, Prepared& prepared);
   Task<> deploy(std::string localPath, std::string boardPath, std::string boardSha256);
   Task<> upload(std::string localPath, std::string boardPath, std::string mode);
   /// Makes the input or a dump appear in the run's folder, and returns its path there; nothing if
@@ -61,6 +80,8 @@ class Board {
   /// Starts the server on the board, for a gdb on cudap's machine.
   Task<> reachFromHost(const config::Launch& launch, const Layout& layout, Prepared& prepared);
   Task<> showOutput(std::string text);
+  transport::Machine& gdbMachine(const config::Launch& launch);
+  const Guard& gdbGuard(const config::Launch& launch);
 
   Log& log_;
   Hooks hooks_;
@@ -71,6 +92,9 @@ class Board {
   HostSide host_;
   LibraryCache libraries_;
   SourceFiles sources_;
+  /// The command that becomes the program.
+  std::string launcher_;
+  bool released_ = false;
 };
 
 }  // namespace cudap::board

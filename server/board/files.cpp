@@ -1,5 +1,6 @@
 #include "server/board/files.hpp"
 
+#include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <sstream>
@@ -7,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "scripts/receive.hpp"
+#include "server/board/lender.hpp"
 #include "server/board/script.hpp"
 #include "server/common/error.hpp"
 #include "server/common/text.hpp"
@@ -70,6 +72,36 @@ Task<> upload(transport::Machine& machine, std::string token, std::string localP
               std::string boardPath, std::string mode, std::function<void(int)> progress) {
   std::ifstream file = openLocal(localPath);
   co_await send(machine, token, file, boardPath, mode, progress);
+}
+
+Task<bool> download(transport::Machine& machine, std::string token, std::string boardPath,
+                    std::string localPath, std::function<void(int)> progress) {
+  Lender lender;
+  co_await lender.start(machine, token, "/");
+  const std::vector<std::string> wanted(1, boardPath);
+  const std::vector<BoardFile> found = co_await lender.identify(wanted);
+  if (found.empty() || found.front().identity.empty()) co_return false;
+
+  const std::string partial = localPath + ".part";
+  const Finally removePartial([&] { std::remove(partial.c_str()); });
+  std::ofstream file(partial, std::ios::binary);
+  const auto require = [&](bool written) {
+    if (written) return;
+    throw Error(Error::Kind::Configuration,
+                fmt::format("Cannot write {}: {}.", localPath, std::strerror(errno)),
+                "Check its folder's permissions and the free space.");
+  };
+  std::uint64_t received = 0;
+  int told = -1;
+  const std::function<void(std::string_view)> store = [&](std::string_view bytes) {
+    require(file.write(bytes.data(), std::ssize(bytes)).good());
+    const auto percent = static_cast<int>((received += bytes.size()) * 100 / found.front().size);
+    if (std::exchange(told, percent) != percent) progress(percent);
+  };
+  co_await lender.request(found);
+  co_await lender.receive(found.front(), store);
+  require(file.flush().good() && std::rename(partial.c_str(), localPath.c_str()) == 0);
+  co_return true;
 }
 
 Task<> writePrivateFile(transport::Machine& machine, std::string token, std::string text,

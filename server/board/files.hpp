@@ -16,6 +16,10 @@ Task<std::string> sha256Of(std::string localPath);
 Task<> upload(transport::Machine& machine, std::string token, std::string localPath,
               std::string boardPath, std::string mode, std::function<void(int)> progress);
 
+/// Returns false if the board has no such file to read. `localPath` appears whole or not at all.
+Task<bool> download(transport::Machine& machine, std::string token, std::string boardPath,
+                    std::string localPath, std::function<void(int)> progress);
+
 /// Only its owner can read it.
 Task<> writePrivateFile(transport::Machine& machine, std::string token, std::string text,
                         std::string boardPath);

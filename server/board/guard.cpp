@@ -1,5 +1,7 @@
 #include "server/board/guard.hpp"
 
+#include <array>
+
 #include "scripts/guard.hpp"
 #include "server/board/script.hpp"
 #include "transport/crypto.hpp"
@@ -21,10 +23,12 @@ Guard::Guard(Executor executor, std::function<void(const std::string&)> onLost)
       token_(transport::toHex(transport::randomBytes(8))) {}
 
 Task<> Guard::start(transport::Machine& machine, Duty duty) {
-  const transport::Command command = scriptCommand(
-      scripts::guard, "guard",
-      {token_, folder(), duty.stopSignal.empty() ? "0" : duty.stopSignal,
-       std::to_string(duty.heartbeats ? patienceSeconds : 0), duty.serverOnly ? "server" : "gdb"});
+  constexpr std::array holders = {"gdb", "server", "none"};
+  const transport::Command command =
+      scriptCommand(scripts::guard, "guard",
+                    {token_, folder(), duty.stopSignal.empty() ? "0" : duty.stopSignal,
+                     std::to_string(duty.heartbeats ? patienceSeconds : 0),
+                     holders.at(static_cast<std::size_t>(duty.holder))});
   process_ = co_await machine.start(command);
   co_await awaitAnswer(*process_, "guard");
   running_ = true;
@@ -35,6 +39,8 @@ Task<> Guard::start(transport::Machine& machine, Duty duty) {
 void Guard::watch(int pid) { order("program " + std::to_string(pid)); }
 
 void Guard::pause() { order("pause"); }
+
+void Guard::interrupt() { order("interrupt"); }
 
 void Guard::wakeServer() { order("wake"); }
 

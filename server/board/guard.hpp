@@ -14,13 +14,15 @@ class Guard {
   /// `onLost` gets the cause if the guard or the link to it ends unasked.
   Guard(Executor executor, std::function<void(const std::string&)> onLost);
 
+  /// What holds the program, and must be told to let go: gdb, its server if gdb is elsewhere, or
+  /// nothing.
+  enum class Holder { Gdb, Server, None };
   struct Duty {
     /// Empty if the program is to live on.
     std::string stopSignal;
     /// Whether it also cleans up when the link only goes silent.
     bool heartbeats = false;
-    /// Whether gdb is elsewhere, so that it must talk to the server.
-    bool serverOnly = false;
+    Holder holder = Holder::Gdb;
   };
   Task<> start(transport::Machine& machine, Duty duty);
 
@@ -33,6 +35,8 @@ class Guard {
   void watch(int pid);
   /// Sends the program SIGSTOP.
   void pause();
+  /// With no debugger: sends the program's process group SIGINT, as Ctrl+C would.
+  void interrupt();
   /// Sends the debug server SIGCHLD, which does nothing unless it has slept through one.
   ///
   /// cuda-gdbserver waits for SIGCHLD in sigsuspend, and starts a second thread that blocks the

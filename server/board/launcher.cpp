@@ -28,7 +28,8 @@ std::string launcherScript(const config::Launch& launch, const Layout& layout,
                     : fmt::format("unset {}\n", name);
   }
   return script +
-         fmt::format("exec {} {}\n", shellQuote(layout.program), transport::shellJoin(launch.args));
+         fmt::format("if [ \"$1\" = --through ]; then shift; else set --; fi\nexec \"$@\" {} {}\n",
+                     shellQuote(layout.program), transport::shellJoin(launch.args));
 }
 
 }  // namespace cudap::board

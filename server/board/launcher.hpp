@@ -19,6 +19,9 @@ struct Streams {
 
 /// The shell script through which gdb starts the program, with its arguments, environment, folder
 /// and terminal. GDB 7.12 can pass none of these to a server intact.
+///
+/// Its arguments are ignored, unless the first is `--through`. The rest then go in front of the
+/// program, as for a profiler.
 std::string launcherScript(const config::Launch& launch, const Layout& layout,
                            const Streams& streams, const Guard& guard);
 

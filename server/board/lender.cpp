@@ -55,7 +55,7 @@ Task<> Lender::receive(BoardFile file, std::function<void(std::string_view)> tak
 Task<> Lender::fill() {
   const std::string chunk = co_await process_->read();
   if (chunk.empty())
-    throw Error(Error::Kind::Board, "The board stopped sending its libraries.", "Start again.");
+    throw Error(Error::Kind::Board, "The board stopped sending its files.", "Start again.");
   unread_ += chunk;
 }
 

@@ -78,7 +78,9 @@ class Findings {
                        answers_["program"]),
            "Set \"boardProgram\" to a file name, or \"boardDir\" to another folder.");
     }
-    if (!launch_.debugsFromHost()) {
+    if (launch_.noDebug) {
+      answers_["server"].clear();
+    } else if (!launch_.debugsFromHost()) {
       checkDebugger();
     } else if (answers_["server"].empty()) {
       fail("There is no cuda-gdbserver or gdbserver on the board.",

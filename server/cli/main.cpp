@@ -23,6 +23,7 @@ int main(int argc, char** argv) try {
   app.set_version_flag("--version", "cudap " CUDAP_VERSION);
   app.require_subcommand(0, 1);
   cudap::cli::addInit(app);
+  cudap::cli::addRun(app);
   cudap::cli::addTerminal(app);
   CLI11_PARSE(app, argc, argv);
   if (!app.get_subcommands().empty()) return EXIT_SUCCESS;

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <filesystem>
+
 #include <CLI/CLI.hpp>
 
 #include "server/tools/choice.hpp"
+#include "transport/host.hpp"
 
 // One function for each file of this folder. A subcommand that fails throws an Error.
 namespace cudap::cli {
 
 void addInit(CLI::App& app);
+void addRun(CLI::App& app);
 void addTerminal(CLI::App& app);
 
 /// `--config` and `--name`. `choice` must outlive the parsing.
@@ -15,6 +19,18 @@ inline void addChoice(CLI::App& command, tools::Choice& choice) {
   command.add_option("--config", choice.file, "In place of .vscode/launch.json")->type_name("FILE");
   command.add_option("--name", choice.name, "The configuration; by default, cudap's first")
       ->type_name("NAME");
+}
+
+/// `--output`, as an absolute path. `folder` must outlive the parsing.
+inline void addOutput(CLI::App& command, std::string& folder, const std::string& what) {
+  command
+      .add_option_function<std::string>(
+          "--output",
+          [&folder](const std::string& typed) {
+            if (!typed.empty()) folder = std::filesystem::absolute(transport::expandHome(typed));
+          },
+          "Where " + what + "; by default, .cudap in the project")
+      ->type_name("FOLDER");
 }
 
 /// Has cudap exit with this status, and add no message.

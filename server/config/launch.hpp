@@ -41,12 +41,16 @@ struct SetupCommand {
 /// its home folder. An empty path was not given.
 struct Launch {
   Mode mode = Mode::Launch;
+  /// Whether the program runs by itself, with no debugger.
+  bool noDebug = false;
 
   std::optional<BoardAddress> board;
   std::string sshConfig;
   std::string identityFile;
   std::string passwordCommand;
   bool prompts = false;
+  /// Whether the debugger and the program run as root.
+  bool sudo = false;
 
   std::string program;
   std::string boardDir;
@@ -85,7 +89,7 @@ struct Launch {
   [[nodiscard]] bool needsProgram() const { return mode == Mode::Launch || !coreFile.path.empty(); }
   /// Whether gdb and the program are on different machines.
   [[nodiscard]] bool debugsFromHost() const {
-    return debuggerOnHost && board && mode != Mode::CoreDump;
+    return debuggerOnHost && board && mode != Mode::CoreDump && !noDebug;
   }
 };
 

@@ -98,7 +98,8 @@ std::string workspaceOf(const std::string& path) {
   return fs::weakly_canonical(folder.filename() == ".vscode" ? folder.parent_path() : folder);
 }
 
-ChosenConfiguration enterConfiguration(const std::string& path, const std::string& name) {
+ChosenConfiguration enterConfiguration(const std::string& path, const std::string& name,
+                                       bool withProgram) {
   if (std::error_code error; !fs::exists(path, error) && !error) {
     throw Error(Error::Kind::Configuration, fmt::format("There is no {}.", path),
                 "Run cudap in the project's folder, name the file with --config, or make it with "
@@ -108,17 +109,36 @@ ChosenConfiguration enterConfiguration(const std::string& path, const std::strin
   for (const json& configuration : configurationsIn(Jsonc(readUserFile(path), path), path)) {
     if (textOf(configuration, "type") == "cudap") ours.push_back(configuration);
   }
-  const json& typed = choose(ours, name, path);
+  const json& chosen = choose(ours, name, path);
+  json typed = forThisSystem(chosen);
+  if (!withProgram) {
+    for (const char* key : {"program", "args", "envFile", "stdin", "cwd", "programCwd"})
+      typed.erase(key);
+    typed["boardProgram"] = "any";  // The parser insists on one.
+  }
   const std::string workspace = workspaceOf(path);
-  const json expanded = expandEditorVariables(forThisSystem(typed), workspace);
+  const json expanded = expandEditorVariables(typed, workspace);
   fs::current_path(workspace);
 
   Launch launch = parseLaunch(expanded, textOf(expanded, "request") == "attach");
+  if (!withProgram) launch.boardProgram.clear();
   for (std::string& warning : unknownAttributeWarnings(expanded))
     launch.warnings.push_back(std::move(warning));
-  if (!textOf(typed, "preLaunchTask").empty())
+  if (withProgram && !textOf(chosen, "preLaunchTask").empty())
     launch.warnings.emplace_back("\"preLaunchTask\" is not run: only an editor can do that.");
-  return {textOf(typed, "name"), ours.size(), std::move(launch)};
+  return {textOf(chosen, "name"), ours.size(), std::move(launch), typed.dump()};
+}
+
+std::string configurationForDump(const ChosenConfiguration& chosen, const std::string& dump) {
+  const json typed = json::parse(chosen.typed);
+  ordered_json entry = {{"type", "cudap"}, {"request", "attach"}, {"name", fs::path(dump).stem()}};
+  // Not "passwordCommand": some people write the password into it.
+  for (const char* key : {"board", "target", "sshConfig", "identityFile", "container", "boardDir",
+                          "debuggerPath", "sourceMap"}) {
+    if (typed.contains(key)) entry[key] = typed.at(key);
+  }
+  entry["gpuCoreFile"] = dump;
+  return entry.dump(2, ' ', false, json::error_handler_t::replace);
 }
 
 Addition addConfiguration(const std::string& path, const NewConfiguration& wanted) {

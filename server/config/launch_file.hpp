@@ -34,10 +34,17 @@ struct ChosenConfiguration {
   /// How many of cudap's the file has.
   std::size_t outOf = 0;
   Launch launch;
+  /// As JSON, with its variables still in it.
+  std::string typed = {};
 };
 
 /// The one with that name or, with none, the first of cudap's that launches, or else that attaches.
 /// Like an editor, it moves to the workspace, where relative paths and local commands start.
-ChosenConfiguration enterConfiguration(const std::string& path, const std::string& name);
+/// Unless `withProgram`, the program is left out, so it need not be built yet.
+ChosenConfiguration enterConfiguration(const std::string& path, const std::string& name,
+                                       bool withProgram = true);
+
+/// The text of a configuration that opens this GPU dump where `chosen` ran.
+std::string configurationForDump(const ChosenConfiguration& chosen, const std::string& dump);
 
 }  // namespace cudap::config

@@ -2,6 +2,7 @@
 
 #include "dap/events.hpp"
 #include "server/config/parse.hpp"
+#include "server/config/values.hpp"
 #include "server/requests/handlers.hpp"
 
 namespace cudap::requests {
@@ -18,6 +19,8 @@ config::Launch understand(Lifecycle& run, const dap::Json& json, bool attach) {
   for (const std::string& warning : config::unknownAttributeWarnings(json))
     run.listener.notice(warning);
   config::Launch configuration = config::parseLaunch(json, attach);
+  const config::Value noDebug = config::Value(json, "")["noDebug"];
+  configuration.noDebug = !attach && noDebug.present() && noDebug.boolean();
   run.log.open(configuration.logFile);
   for (const std::string& warning : configuration.warnings) run.listener.notice(warning);
   if (configuration.editorTerminal && !run.editor.abilities.terminals) {
@@ -41,7 +44,10 @@ Task<dap::Empty> start(Lifecycle& run, Request request) {
 }
 
 Task<dap::Empty> restart(Lifecycle& run, dap::Restart request) {
-  const dap::Json json = request.configuration.empty() ? run.configuration : request.configuration;
+  dap::Json json = request.configuration.empty() ? run.configuration : request.configuration;
+  // An editor may read launch.json anew, which does not say how the session was started.
+  if (json.is_object() && run.configuration.contains("noDebug"))
+    json.emplace("noDebug", run.configuration["noDebug"]);
   const config::Launch configuration = understand(run, json, run.attached);
   // An editor's plug-in may add `prompts` only to the first configuration.
   const bool prompts = configuration.prompts ||

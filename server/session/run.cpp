@@ -43,6 +43,7 @@ Task<> Run::prepare(transport::Prompter* prompter) {
   if (stopReason_) throw Error::cancelled();
   board_.emplace(executor_, log_, link_->machine(), boardHooks());
   const board::Prepared prepared = co_await board_->prepare(launch_, prompter);
+  if (launch_.noDebug) co_return;
   listener_.progress("Loading the program", std::nullopt);
   co_await debugger_.load(prepared.debugger, prepared);
 }
@@ -63,12 +64,26 @@ Task<> Run::configurationDone() {
 Task<> Run::startIfReady() {
   if (stage_ != Stage::Launched || !configured_) co_return;
   stage_ = Stage::Started;
+  if (launch_.noDebug) {
+    spawn(executor_, runWithoutDebugger());
+    co_return;
+  }
   try {
     co_await debugger_.start();
   } catch (const Error& error) {
     // Editors make little of a failed configurationDone, so this ends the run like any other fault.
     debuggerFailed(std::string("The program did not start: ") + error.what() +
                    "\nCheck that it runs on the board by itself.");
+  }
+}
+
+Task<> Run::runWithoutDebugger() {
+  try {
+    const board::RunOrder plain;
+    const int status = co_await board_->runProgram(plain);
+    programEnded(status);
+  } catch (const std::exception& error) {
+    debuggerFailed(error.what());
   }
 }
 

@@ -26,6 +26,7 @@ class Run final : private debugger::Supervisor {
 
   /// Whether it is launched and not yet over.
   [[nodiscard]] bool active() const { return stage_ >= Stage::Launched && !stopReason_; }
+  [[nodiscard]] bool running() const { return launch_.noDebug ? active() : debugger_.running(); }
   [[nodiscard]] std::optional<int> exitCode() const { return exitCode_; }
   debugger::Debugger& debugger() { return debugger_; }
 
@@ -42,6 +43,7 @@ class Run final : private debugger::Supervisor {
   [[nodiscard]] board::Board::Hooks boardHooks();
   Task<> prepare(transport::Prompter* prompter);
   Task<> startIfReady();
+  Task<> runWithoutDebugger();
   /// Makes everything pending fail with `reason`, unless there is an earlier one.
   void stop(const Error& reason);
   Task<> cleanUp(bool hangUp);

@@ -61,6 +61,8 @@ Task<> Session::end() {
   if (!std::exchange(ended_, true)) listener_.ended(run.exitCode());
 }
 
+bool Session::running() const { return runs_.back()->running(); }
+
 Task<> Session::type(std::string line) { return runs_.back()->type(std::move(line)); }
 
 debugger::Debugger& Session::debugger() { return runs_.back()->debugger(); }

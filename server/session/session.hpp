@@ -35,6 +35,8 @@ class Session {
   /// Ends the session at any stage. Any number of callers may wait for it.
   Task<> end();
 
+  /// Whether the program runs, under a debugger or by itself.
+  [[nodiscard]] bool running() const;
   /// Gives the program a line of input, or the end of its input for "^D".
   Task<> type(std::string line);
   /// The current run's. It stays valid, though closed, through the next restart.

@@ -2,22 +2,23 @@
 
 #include <fmt/core.h>
 
-#include "server/config/launch_file.hpp"
 #include "server/tools/notices.hpp"
 #include "transport/host.hpp"
 
 namespace cudap::tools {
 
-config::Launch enter(const Choice& choice) {
+config::Launch enter(const Choice& choice) { return enterChosen(choice).launch; }
+
+config::ChosenConfiguration enterChosen(const Choice& choice, bool withProgram) {
   config::ChosenConfiguration chosen =
-      config::enterConfiguration(transport::expandHome(choice.file), choice.name);
+      config::enterConfiguration(transport::expandHome(choice.file), choice.name, withProgram);
   Notices notices;
   if (choice.name.empty()) {
     notices.say(fmt::format("Using \"{}\" from {}.{}", chosen.name, choice.file,
                             chosen.outOf > 1 ? " --name chooses another." : ""));
   }
   for (const std::string& warning : chosen.launch.warnings) notices.say(warning);
-  return std::move(chosen.launch);
+  return chosen;
 }
 
 }  // namespace cudap::tools

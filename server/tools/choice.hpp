@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "server/config/launch.hpp"
+#include "server/config/launch_file.hpp"
 
 namespace cudap::tools {
 
@@ -16,5 +16,7 @@ struct Choice {
 /// Reads it, and says on standard error which it took and what is odd about it. It moves to the
 /// workspace, so paths from the command line must be made absolute first.
 config::Launch enter(const Choice& choice);
+/// The same, with all that is known of it.
+config::ChosenConfiguration enterChosen(const Choice& choice, bool withProgram = true);
 
 }  // namespace cudap::tools

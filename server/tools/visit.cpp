@@ -32,7 +32,17 @@ Finally Visit::onInterrupt(std::function<void()> handler) {
   return Finally([this] { onInterrupt_ = nullptr; });
 }
 
+Finally Visit::divertInterrupt(std::function<void()> handler) {
+  diversion_ = std::move(handler);
+  return Finally([this] { diversion_ = nullptr; });
+}
+
 void Visit::interrupt() {
+  if (diversion_) {
+    loop_.onTermination([this] { interrupt(); });
+    std::exchange(diversion_, nullptr)();
+    return;
+  }
   interrupted_ = true;
   prompter_.close();
   if (onInterrupt_) {

@@ -23,6 +23,8 @@ class Visit {
 
   /// While the result lives, Ctrl+C calls this in place of hanging up.
   Finally onInterrupt(std::function<void()> handler);
+  /// While the result lives, the next Ctrl+C calls this and does not count as an interruption.
+  Finally divertInterrupt(std::function<void()> handler);
   [[nodiscard]] bool interrupted() const { return interrupted_; }
 
   transport::EventLoop& loop() { return loop_; }
@@ -39,6 +41,7 @@ class Visit {
   TerminalPrompter prompter_{loop_};
   board::Link link_{loop_.executor(), log_};
   std::function<void()> onInterrupt_;
+  std::function<void()> diversion_;
   bool interrupted_ = false;
   int status_ = 0;
   std::exception_ptr failure_;

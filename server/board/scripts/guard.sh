@@ -1,9 +1,9 @@
 #!/bin/sh
 # Outlives cudap just long enough to end everything that cudap started here.
 #
-# Each line of input is an order: "program PID" names the program, "pause" stops it, "wake" wakes the
-# debug server, and any other is only a heartbeat. Each gets an empty line back. The end of input, or
-# no line for `patience` seconds (0: no limit), starts the clean-up.
+# Each line of input is an order: "program PID" names the program, "pause" stops it, "interrupt" is
+# its Ctrl+C, "wake" wakes the debug server, and any other is only a heartbeat. Each gets an empty line
+# back. The end of input, or no line for `patience` seconds (0: no limit), starts the clean-up.
 #
 # A `stop_signal` of 0 is for a program that was attached to, which is let go and lives on.
 #
@@ -41,6 +41,9 @@ kill_marked() {
   kill -KILL $victims || :
 }
 
+# With no debugger to name it, the program is known by what its launcher wrote.
+find_program() { read -r program <"$run_folder/program" && program_birth=$(birth); }
+
 wake_server() { read -r server <"$run_folder/server" && kill -CHLD "$server"; }
 
 # usage: await CONDITION TWENTIETHS_OF_A_SECOND
@@ -61,6 +64,11 @@ tell() { CUDAP_RUN=$token:relay sh -c 'printf "\n%s\n" "$@"' sh "$@" >&3 & }
 # lets go, so that no more of the program runs ahead of its handler. SIGCONT takes back the SIGSTOP if
 # the program was stopped already.
 let_program_go() {
+  if [ "$listener" = none ]; then
+    kill "-$stop_signal" "-$program"
+    kill -CONT "-$program"
+    return 0
+  fi
   kill -STOP "$program"
   if [ "$listener" = gdb ]; then
     tell "shell kill -$stop_signal $program; kill -CONT $program" detach
@@ -85,6 +93,7 @@ server_let_go() {
 
 clean_up() {
   kill_marked relay
+  [ "$listener" != none ] || find_program
   if [ "$stop_signal" = 0 ]; then
     program_free || let_program_go
     # A pause may have been on its way when the debugger let go.
@@ -106,6 +115,7 @@ exec 2>/dev/null
 while order=$(timeout "$patience" sh -c 'read -r line && echo "$line"'); do
   case $order in
     pause) kill -STOP "$program" ;;
+    interrupt) find_program && kill -INT "-$program" ;;
     wake) wake_server ;;
     program\ [1-9]*)
       program=${order#program }

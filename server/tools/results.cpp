@@ -1,0 +1,42 @@
+#include "server/tools/results.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <filesystem>
+
+#include <fmt/chrono.h>
+
+#include "server/common/error.hpp"
+#include "server/config/user_file.hpp"
+
+namespace cudap::tools {
+
+namespace fs = std::filesystem;
+
+std::string ownFolder() {
+  const fs::path folder = fs::absolute(".cudap");
+  if (std::error_code error; !fs::exists(folder / ".gitignore", error))
+    config::writeUserFile(folder / ".gitignore", "*\n");
+  return folder;
+}
+
+std::string resultStem(const std::string& folder, const std::string& program) {
+  const fs::path place = folder.empty() ? ownFolder() : folder;
+  std::error_code error;
+  fs::create_directories(place, error);
+  if (error) {
+    throw Error(Error::Kind::Configuration,
+                fmt::format("Cannot make the folder {}: {}.", place.string(), error.message()),
+                "Name another with --output.");
+  }
+  const std::time_t now = std::time(nullptr);
+  const std::string first = fmt::format(
+      "{}-{:%Y%m%d-%H%M%S}", fs::path(program).filename().string(), *std::localtime(&now));
+  std::string name = first;
+  const auto taken = [&](const fs::directory_entry& entry) { return entry.path().stem() == name; };
+  for (int copy = 2; std::any_of(fs::directory_iterator(place), {}, taken); ++copy)
+    name = fmt::format("{}-{}", first, copy);
+  return place / name;
+}
+
+}  // namespace cudap::tools

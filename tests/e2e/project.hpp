@@ -1,0 +1,80 @@
+#pragma once
+
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+
+/// What a subcommand printed, and its exit status.
+struct Printed {
+  int status = 0;
+  std::string output;
+  std::string errors;
+};
+
+/// A folder with a launch.json, in which subcommands are run against a test board.
+class Project {
+ public:
+  explicit Project(const Rig& rig) : rig_(rig) {}
+
+  [[nodiscard]] fs::path folder() const { return rig_.board.host() / "Zoë's rig"; }
+
+  /// Writes launch.json as people do, with `more` laid over one of tests/programs.
+  void configure(const std::string& program, const Json& more = Json::object()) const {
+    writeFile(folder() / ".vscode/launch.json", "\xEF\xBB\xBF// Mine\r\n{\"configurations\": [" +
+                                                    rig_.configuration(program, more).dump() +
+                                                    ",],}");
+  }
+  /// The same for a shell line on the board.
+  void configureLine(const std::string& line, Json more = Json::object()) const {
+    more.update({{"program", nullptr}, {"boardProgram", "/bin/sh"}, {"args", {"-c", line}}});
+    configure("", more);
+  }
+
+  /// `line` is a shell's, in which $0 is cudap.
+  [[nodiscard]] std::unique_ptr<Child> start(const std::string& line,
+                                             const Environment& more = {}) const {
+    fs::remove(errorFile());
+    const std::vector<std::string> argv = {"env", "-C", folder(), "sh", "-c", line, cudapPath()};
+    return std::make_unique<Child>(argv, errorFile(), rig_.clientEnvironment(more));
+  }
+  /// cudap itself on a terminal, whose screen is the output.
+  [[nodiscard]] std::unique_ptr<Child> startOnTerminal(const std::string& words) const {
+    return start("exec script -qec \"exec '$0' " + words + "\" /dev/null");
+  }
+  [[nodiscard]] Printed finish(Child& child) const {
+    std::string output;
+    for (std::string chunk = child.read(); !chunk.empty(); chunk = child.read()) output += chunk;
+    const int status = child.wait();
+    return {status, output, readFile(errorFile())};
+  }
+  [[nodiscard]] Printed cudap(const std::string& words, const Environment& more = {}) const {
+    return finish(*start("exec \"$0\" " + words + " </dev/null", more));
+  }
+
+  /// The results that have this extension.
+  [[nodiscard]] std::vector<fs::path> results(const std::string& extension) const {
+    std::vector<fs::path> found;
+    for (const fs::path& path : fs::directory_iterator(folder() / ".cudap")) {
+      if (path.extension() == extension) found.push_back(path);
+    }
+    return found;
+  }
+
+ private:
+  [[nodiscard]] fs::path errorFile() const { return rig_.board.host() / "cudap.errors"; }
+
+  const Rig& rig_;
+};
+
+/// Reads until the text has come, and returns all that did.
+inline std::string readUpTo(const Child& child, const std::string& text) {
+  std::string shown;
+  while (shown.find(text) == std::string::npos) {
+    const std::string more = child.read();
+    if (more.empty()) throw std::runtime_error(shown.append("\nnever came to: ").append(text));
+    shown += more;
+  }
+  return shown;
+}
+
+}  // namespace cudap::test
