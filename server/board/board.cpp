@@ -71,6 +71,7 @@ Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter*
 
 Task<Layout> Board::open(const config::Launch& launch, int processId) {
   Layout layout = co_await probe(machine_, launch, processId);
+  for (const std::string& warning : layout.warnings) hooks_.notice(warning);
   if (launch.debugsFromHost()) layout.debugger = co_await findDebuggerHere(host_.machine(), launch);
   log_.write("run", fmt::format("program {}, debugger {}, server {}", layout.program,
                                 layout.debugger, layout.server.empty() ? "none" : layout.server));

@@ -5,7 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "scripts/facts.hpp"
 #include "scripts/probe.hpp"
+#include "server/board/binaries.hpp"
 #include "server/board/script.hpp"
 #include "server/common/error.hpp"
 #include "server/common/text.hpp"
@@ -43,132 +45,48 @@ std::string localSize(const std::string& program) {
               "Set \"program\" to an executable file.");
 }
 
-class Findings {
- public:
-  Findings(Answers answers, const config::Launch& launch, bool onBoard)
-      : answers_(std::move(answers)),
-        launch_(launch),
-        place_(onBoard ? "the board" : "this machine") {}
-
-  Layout check() {
-    answers_["program"] = withoutDots(answers_["program"]);
-    if (answers_["folder.is"] != "folder") {
-      fail(fmt::format("Cannot make the folder {} on {}: {}.", answers_["folder"], place_,
-                       answers_["folder.error"]),
-           "Set \"boardDir\" to a folder that you can write to.");
-    }
-    if (answers_["cwd.is"] != "folder") {
-      fail(fmt::format("The working folder {} does not exist on {}.", answers_["cwd"], place_),
-           fmt::format("Set \"cwd\" to a folder on {}, or leave it out.", place_));
-    }
-    requireReadable("input", launch_.mode == config::Mode::Launch ? "stdin" : "coreFile");
-    requireReadable("gpu_dump", "gpuCoreFile");
-    if (launch_.mode == config::Mode::Attach) {
-      if (answers_["process.owner"].empty()) {
-        fail(fmt::format("There is no such process on {}.", place_),
-             "\"processId\" must be its id there. Leave it out to choose from a list, or use "
-             "\"processName\".");
-      }
-    } else if (programOnBoard(launch_).empty()) {
-      answers_["program"].clear();
-    } else if (!deploys(launch_)) {
-      requireExecutable("program", launch_.boardProgram.empty() ? "program" : "boardProgram");
-    } else if (answers_["program.is"] == "folder") {
-      fail(fmt::format("The program cannot be uploaded as {}, which is a folder.",
-                       answers_["program"]),
-           "Set \"boardProgram\" to a file name, or \"boardDir\" to another folder.");
-    }
-    if (launch_.noDebug) {
-      answers_["server"].clear();
-    } else if (!launch_.debugsFromHost()) {
-      checkDebugger();
-    } else if (answers_["server"].empty()) {
-      fail("There is no cuda-gdbserver or gdbserver on the board.",
-           "Install it there, set \"serverPath\", or leave out \"debuggerOn\".");
-    }
-    std::ranges::replace(answers_["server.banner"], '|', '\n');
-    if (!answers_["server"].empty()) requireExecutable("server", "serverPath");
-    return {answers_["program"],
-            answers_["cwd"],
-            answers_["debugger"],
-            answers_["server"],
-            releaseIn(answers_["server.banner"]),
-            answers_["program.sha256"],
-            answers_["input"],
-            answers_["gpu_dump"],
-            attachAdvice()};
+std::string attachAdvice(const checks::Evidence& evidence) {
+  if (evidence["process.tracer"] != "0") {
+    return fmt::format("Process {} is debugging it already; end that first.",
+                       evidence["process.tracer"]);
   }
-
-  std::string checkDebugger() {
-    if (answers_["debugger"].empty()) {
-      fail(fmt::format("There is no debugger on {}: cuda-gdb is not on PATH or under "
-                       "/usr/local/cuda*, and neither is gdb.",
-                       place_),
-           "Install it there (`sudo apt install nvidia-jetpack`, or the `cuda-gdb-X-Y` package of "
-           "your CUDA version), or set \"debuggerPath\".");
-    }
-    requireExecutable("debugger", "debuggerPath");
-    return answers_["debugger"];
+  if (evidence["process.owner"] != evidence["user"] && evidence["user"] != "0") {
+    return fmt::format("It belongs to another user (uid {}); log in as that user or as root.",
+                       evidence["process.owner"]);
   }
-
- private:
-  std::string attachAdvice() {
-    if (answers_["process.tracer"] != "0") {
-      return fmt::format("Process {} is debugging it already; end that first.",
-                         answers_["process.tracer"]);
-    }
-    if (answers_["process.owner"] != answers_["user"] && answers_["user"] != "0") {
-      return fmt::format("It belongs to another user (uid {}); log in as that user or as root.",
-                         answers_["process.owner"]);
-    }
-    if (!answers_["ptrace_scope"].empty() && answers_["ptrace_scope"] != "0") {
-      return fmt::format(
-          "kernel.yama.ptrace_scope is {} on {}. Run `sudo sysctl kernel.yama.ptrace_scope=0` "
-          "there, or have the program call prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY).",
-          answers_["ptrace_scope"], place_);
-    }
-    return "The process forbids it, as one does that is set-user-ID, has capabilities or has "
-           "turned PR_SET_DUMPABLE off. Log in as root, or launch it from cudap.";
+  if (!evidence["ptrace_scope"].empty() && evidence["ptrace_scope"] != "0") {
+    return fmt::format(
+        "kernel.yama.ptrace_scope is {} on {}. Run `sudo sysctl kernel.yama.ptrace_scope=0` "
+        "there, or have the program call prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY).",
+        evidence["ptrace_scope"], evidence.place());
   }
+  return "The process forbids it, as one does that is set-user-ID, has capabilities or has "
+         "turned PR_SET_DUMPABLE off. Log in as root, or launch it from cudap.";
+}
 
-  static std::string withoutDots(const fs::path& path) {
-    fs::path result;
-    for (const fs::path& part : path) {
-      if (part != ".") result /= part;
-    }
-    return result;
+std::string withoutDots(const fs::path& path) {
+  fs::path result;
+  for (const fs::path& part : path) {
+    if (part != ".") result /= part;
   }
+  return result;
+}
 
-  void requireReadable(const std::string& what, const char* attribute) {
-    if (answers_[what].empty() || !answers_[what + ".is"].empty()) return;
-    fail(fmt::format("The \"{}\" is not on this machine, and there is no file {} to read on {}.",
-                     attribute, answers_[what], place_),
-         "Correct the path.");
+/// Throws the first finding that stops a launch, and returns those that it should mention.
+std::vector<std::string> warningsUnlessRefused(const checks::Findings& findings) {
+  std::vector<std::string> warnings;
+  for (const checks::Finding& finding : findings) {
+    if (finding.atLaunch == checks::Finding::AtLaunch::Refuse)
+      throw Error(Error::Kind::Board, finding.text, finding.fix);
+    if (finding.atLaunch == checks::Finding::AtLaunch::Notice)
+      warnings.push_back(finding.text + " " + finding.fix);
   }
-
-  void requireExecutable(const std::string& what, const char* attribute) {
-    const std::string& kind = answers_[what + ".is"];
-    if (kind == "executable") return;
-    if (kind == "file") {
-      fail(fmt::format("The {} {} on {} is not executable.", what, answers_[what], place_),
-           "Run `chmod +x` on it.");
-    }
-    fail(fmt::format("There is no {} {} on {}.", what, answers_[what], place_),
-         fmt::format("Correct \"{}\"; an absolute path or one that starts with ~/ is safest.",
-                     attribute));
-  }
-
-  [[noreturn]] static void fail(const std::string& cause, const std::string& fix) {
-    throw Error(Error::Kind::Board, cause, fix);
-  }
-
-  Answers answers_;
-  const config::Launch& launch_;
-  const char* place_;
-};
+  return warnings;
+}
 
 Task<Answers> ask(transport::Machine& machine, std::vector<std::string> arguments) {
-  const transport::Command command = scriptCommand(scripts::probe, "probe", arguments);
+  const std::string script = std::string(scripts::facts) + scripts::probe;
+  const transport::Command command = scriptCommand(script.c_str(), "probe", arguments);
   // Long enough to hash a large program on an SD card.
   const transport::Outcome outcome =
       co_await transport::run(machine, command, std::chrono::minutes(2));
@@ -178,6 +96,40 @@ Task<Answers> ask(transport::Machine& machine, std::vector<std::string> argument
               fmt::format("The board did not run cudap's probe: {}.",
                           trimmed(outcome.output).substr(0, 1000)),
               "The account needs a login shell that can start /bin/sh, and no forced command.");
+}
+
+/// `asker` is as in probe.sh.
+Task<Answers> askBoard(transport::Machine& machine, const config::Launch& launch, const char* asker,
+                       int processId, const Binaries& binaries) {
+  const auto libraryPath = launch.env.find("LD_LIBRARY_PATH");
+  std::vector<std::string> arguments = {
+      asker,
+      launch.debugsFromHost() ? "server" : "both",
+      projectFolder(launch),
+      launch.debuggerPath,
+      launch.serverPath,
+      programOnBoard(launch),
+      deploys(launch) ? localSize(launch.program) : "",
+      launch.mode == config::Mode::Launch ? launch.cwd : "",
+      inputOf(launch).local ? "" : inputOf(launch).path,
+      processId != 0 ? std::to_string(processId) : "",
+      launch.gpuCoreFile.local ? "" : launch.gpuCoreFile.path,
+      libraryPath == launch.env.end() ? "" : libraryPath->second.value_or("")};
+  std::ranges::copy(binaries.arguments(), std::back_inserter(arguments));
+  Answers answers = co_await ask(machine, arguments);
+  if (answers.contains("program")) answers["program"] = withoutDots(answers["program"]);
+  co_return answers;
+}
+
+Task<Answers> askHere(transport::Machine& here, const config::Launch& launch, const char* asker) {
+  return ask(here, {asker, "gdb", fs::current_path(), launch.debuggerPath});
+}
+
+/// Those whose debug information and GPU code matter.
+std::vector<Binaries::File> filesToCheck(const config::Launch& launch, int processId) {
+  if (launch.mode == config::Mode::CoreDump || (processId == 0 && programOnBoard(launch).empty()))
+    return {};
+  return {{deploys(launch) ? launch.program : "", ""}};
 }
 
 }  // namespace
@@ -191,26 +143,46 @@ const config::EitherPath& inputOf(const config::Launch& launch) {
 }
 
 Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, int processId) {
-  const bool launches = launch.mode == config::Mode::Launch;
-  const std::vector<std::string> arguments = {
-      launch.debugsFromHost() ? "server" : "both",
-      projectFolder(launch),
-      launch.debuggerPath,
-      launch.serverPath,
-      programOnBoard(launch),
-      deploys(launch) ? localSize(launch.program) : "",
-      launches ? launch.cwd : "",
-      inputOf(launch).local ? "" : inputOf(launch).path,
-      processId != 0 ? std::to_string(processId) : "",
-      launch.gpuCoreFile.local ? "" : launch.gpuCoreFile.path};
-  Answers answers = co_await ask(machine, arguments);
-  co_return Findings(std::move(answers), launch, launch.board.has_value()).check();
+  Binaries binaries(filesToCheck(launch, processId));
+  const Answers answers = co_await askBoard(machine, launch, "launch", processId, binaries);
+  binaries.take(answers);
+  // A process that runs has found its libraries.
+  const checks::Evidence evidence{launch, answers, binaries.all(/*withComplaints=*/processId == 0)};
+  std::string serverBanner = evidence["server.banner"];
+  std::ranges::replace(serverBanner, '|', '\n');
+  co_return Layout{evidence["program"],
+                   evidence["cwd"],
+                   evidence["debugger"],
+                   launch.noDebug ? "" : evidence["server"],
+                   releaseIn(serverBanner),
+                   evidence["program.sha256"],
+                   evidence["input"],
+                   evidence["gpu_dump"],
+                   attachAdvice(evidence),
+                   warningsUnlessRefused(checks::checkAll(evidence))};
+}
+
+Task<checks::Findings> examine(transport::Machine& machine, transport::Machine& here,
+                               const config::Launch& launch) {
+  Binaries binaries(filesToCheck(launch, launch.processId));
+  Answers answers = co_await askBoard(machine, launch, "doctor", launch.processId, binaries);
+  binaries.take(answers);
+  co_await binaries.fetchTheRest(machine);
+  if (launch.debugsFromHost()) {
+    Answers own = co_await askHere(here, launch, "doctor");
+    answers.merge(own);
+  }
+  const checks::Evidence evidence{launch, answers, binaries.all(launch.processId == 0)};
+  co_return checks::checkAll(evidence);
 }
 
 Task<std::string> findDebuggerHere(transport::Machine& here, const config::Launch& launch) {
-  const std::vector<std::string> arguments = {"gdb", fs::current_path(), launch.debuggerPath};
-  Answers answers = co_await ask(here, arguments);
-  co_return Findings(std::move(answers), launch, /*onBoard=*/false).checkDebugger();
+  const Answers answers = co_await askHere(here, launch, "launch");
+  const checks::Evidence evidence{launch, answers};
+  checks::Findings findings;
+  checks::checkDebugger(evidence, "this machine", findings);
+  warningsUnlessRefused(findings);
+  co_return evidence["debugger"];
 }
 
 }  // namespace cudap::board

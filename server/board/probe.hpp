@@ -1,7 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "server/board/checks/checks.hpp"
 #include "server/config/launch.hpp"
 #include "transport/machine.hpp"
 
@@ -22,6 +24,8 @@ struct Layout {
   std::string gpuDump;
   /// The likely cause and the fix, should attaching fail.
   std::string attachAdvice;
+  /// What may keep some of the debugging from working, each with its fix.
+  std::vector<std::string> warnings;
 };
 
 /// Whether the local program is copied, rather than run where it is.
@@ -33,6 +37,10 @@ const config::EitherPath& inputOf(const config::Launch& launch);
 /// Makes the project's folder, and throws an Error for whatever would stop the launch.
 /// `processId` is 0 unless it is to be attached to.
 Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, int processId);
+
+/// The same checks and slower ones, with no change to the board. `here` is cudap's own machine.
+Task<checks::Findings> examine(transport::Machine& machine, transport::Machine& here,
+                               const config::Launch& launch);
 
 /// For a debugger that runs on this machine while the program does not.
 Task<std::string> findDebuggerHere(transport::Machine& here, const config::Launch& launch);

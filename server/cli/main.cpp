@@ -24,6 +24,7 @@ int main(int argc, char** argv) try {
   app.require_subcommand(0, 1);
   cudap::cli::addInit(app);
   cudap::cli::addRun(app);
+  cudap::cli::addDoctor(app);
   cudap::cli::addTerminal(app);
   CLI11_PARSE(app, argc, argv);
   if (!app.get_subcommands().empty()) return EXIT_SUCCESS;

@@ -10,6 +10,7 @@
 // One function for each file of this folder. A subcommand that fails throws an Error.
 namespace cudap::cli {
 
+void addDoctor(CLI::App& app);
 void addInit(CLI::App& app);
 void addRun(CLI::App& app);
 void addTerminal(CLI::App& app);

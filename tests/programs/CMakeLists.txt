@@ -14,6 +14,22 @@ add_executable(saxpy_host "${examples}/saxpy_host.cpp")
 add_custom_target(programs DEPENDS values talk robot plugin_host signals rich crowd plugin drowsy pam_code)
 add_custom_target(examples DEPENDS saxpy_host)
 
+# Programs for doctor to find fault with.
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+function(patient name)
+  add_custom_command(OUTPUT ${name} DEPENDS idle.c kernel.cu plugin VERBATIM COMMAND ${ARGN} -o ${name})
+  add_custom_target(patient_${name} DEPENDS ${name})
+  add_dependencies(programs patient_${name})
+endfunction()
+
+patient(needy gcc -g "${here}/idle.c" -Wl,--no-as-needed -L. -lplugin "-Wl,-rpath,$ORIGIN/libs")
+find_program(CROSS_GCC aarch64-linux-gnu-gcc)
+if(CROSS_GCC)
+  patient(for_aarch64 "${CROSS_GCC}" -g "${here}/idle.c")
+  # The same linker writes 32-bit ARM files, though only from plain bytes.
+  patient(for_armhf aarch64-linux-gnu-ld -m armelf_linux_eabi -e 0 -b binary "${here}/idle.c")
+endif()
+
 if(NOT EXISTS "${CUDAP_TOOLS}/cuda/bin/nvcc")
   return()
 endif()
@@ -25,7 +41,6 @@ set(cudart "${CUDAP_TOOLS}/cuda/targets/x86_64-linux/lib")
 set(old_gcc gcc "--sysroot=${sysroot}" "-B${sysroot}/usr/lib64" "-L${sysroot}/usr/lib64" "-L${sysroot}/lib64")
 set(old_runtime "-Wl,--dynamic-linker=${sysroot}/lib64/ld-linux-x86-64.so.2"
   "-Wl,--disable-new-dtags,-rpath,${sysroot}/lib64:${cudart}" -ldl -lpthread -lrt)
-set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 
 function(opaque_library name source)
   add_custom_command(OUTPUT ${name} DEPENDS ${source} VERBATIM
@@ -52,6 +67,14 @@ cuda_program(saxpy "${examples}/saxpy.cu")
 opaque_program(stray_calls -O0)
 opaque_program(maze -O0)
 opaque_program(optimised -O2)
+
+set(nvcc "${CUDAP_TOOLS}/cuda/bin/nvcc" -Wno-deprecated-gpu-targets)
+patient(no_kernel ${nvcc} -g "${here}/idle.c")
+patient(for_xavier ${nvcc} -gencode arch=compute_72,code=sm_72 "${here}/kernel.cu" "${here}/idle.c")
+patient(separable ${nvcc} -g -G -rdc=true -arch=sm_87 "${here}/kernel.cu" "${here}/idle.c")
+patient(for_many ${nvcc} -g -G --compress-mode=size -gencode arch=compute_80,code=sm_80
+  -gencode arch=compute_90a,code=compute_90a -gencode arch=compute_100f,code=compute_100f
+  "${here}/kernel.cu" "${here}/idle.c")
 
 add_custom_target(cuda_examples DEPENDS saxpy libopaque.so)
 add_custom_target(cuda_programs DEPENDS stray stray_calls maze optimised)

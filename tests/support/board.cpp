@@ -76,7 +76,8 @@ Board::Board(const BoardOptions& options)
   for (const char* library : {"libcuda.so.1", "libopaque.so"}) {
     if (options.cuda) fs::copy(builtProgram(library), home() / "lib");
   }
-  if (options.password) requireIsolation();
+  if (options.password || !options.files.empty()) requireIsolation();
+  for (const auto& [path, text] : options.files) writeFile(file(path), text);
   const char* hash = options.password ? ::crypt(boardPassword, "$6$test") : "*";
   writeFile(scratch_ / "passwd",
             fmt::format("board:{}:1000:1000::{}:/bin/bash\n", hash, home().string()));

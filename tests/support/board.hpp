@@ -33,6 +33,8 @@ struct BoardOptions {
   bool password = false;
   /// The lines of /etc/pam.d/sshd. They call for Debian's sshd, since conda-forge's has no PAM.
   std::string pam = {};
+  /// Files to add under /etc, /dev and /sys, by path and content. `Board::file` leads to them.
+  std::map<std::string, std::string> files = {};
 };
 
 /// A throwaway sshd on loopback, with keys, an account and a home folder of its own.
@@ -56,6 +58,10 @@ class Board {
   [[nodiscard]] fs::path home() const { return scratch_ / "home"; }
   /// A folder on the host's side.
   [[nodiscard]] fs::path host() const { return scratch_ / "host"; }
+  /// Where one of `BoardOptions::files` can be changed or removed.
+  [[nodiscard]] fs::path file(const fs::path& path) const {
+    return scratch_ / "root" / path.relative_path();
+  }
   [[nodiscard]] int port() const { return port_; }
   [[nodiscard]] const std::string& user() const { return user_; }
   [[nodiscard]] bool isolated() const { return isolated_; }

@@ -17,6 +17,19 @@ mount --bind /dev/pts/ptmx /dev/ptmx
 mount -t tmpfs tmpfs /usr/local
 [ -z "$toolkit" ] || ln -s "$toolkit" /usr/local/cuda-12.9
 
+# FOLDER/root holds what a Jetson has in /etc, /dev and /sys. Each of them becomes a folder of links:
+# to those files, which a test can then change, and to what this machine has there.
+if [ -d "$folder/root" ]; then
+  mkdir -p /usr/local/.real
+  mount --rbind / /usr/local/.real
+  for top in etc dev sys; do
+    mkdir -p "$folder/root/$top"
+    mount -t tmpfs tmpfs "/$top"
+    find "$folder/root/$top" -mindepth 1 -maxdepth 1 -exec ln -st "/$top" {} +
+    find "/usr/local/.real/$top" -mindepth 1 -maxdepth 1 -exec ln -st "/$top" {} + 2>&- || :
+  done
+fi
+
 while [ "$1" != -- ]; do
   if [ -d "$1" ]; then mount -t tmpfs tmpfs "$1"; elif [ -e "$1" ]; then mount --bind /dev/null "$1"; fi
   shift

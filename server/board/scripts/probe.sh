@@ -2,10 +2,9 @@
 # Finds out, in one go, what a launch needs to know. Each answer is a line "cudap:NAME=VALUE", which
 # sets it apart from whatever the login shell prints.
 # `wanted` says which of "gdb" and "server" run here: one of them, or "both".
-wanted=$1 folder=$2 debugger=$3 server=$4 program=$5 local_size=$6 cwd=$7 input=$8 pid=$9
-gpu_dump=${10-}
-
-say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
+# `asker` is "launch", or "doctor", for whom it takes more time and changes nothing.
+asker=$1 wanted=$2 folder=$3 debugger=$4 server=$5 program=$6 local_size=$7 cwd=$8 input=$9
+pid=${10-} gpu_dump=${11-} own_library_path=${12-}
 
 # usage: resolve PATH BASE
 resolve() {
@@ -39,15 +38,17 @@ locate() {
 }
 
 # The toolkit is not on the PATH of a command that sshd starts.
-# usage: find_tool gdb|gdbserver
-find_tool() {
-  on_path "cuda-$1" && return
-  newest=$(printf '%s\n' /usr/local/cuda-*/bin/"cuda-$1" | sort -t- -k2,2rn | head -n 1)
-  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/cuda-$1" "/usr/local/cuda/bin/cuda-$1" "$newest"; do
+in_toolkit() {
+  on_path "$1" && return
+  newest=$(printf '%s\n' /usr/local/cuda-*/bin/"$1" | sort -t- -k2,2rn | head -n 1)
+  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/$1" "/usr/local/cuda/bin/$1" "$newest"; do
     runnable "$candidate" && printf '%s\n' "$candidate" && return
   done
-  on_path "$1"
+  return 1
 }
+
+# usage: find_tool gdb|gdbserver
+find_tool() { in_toolkit "cuda-$1" || on_path "$1"; }
 
 # Only one from the same toolkit will do, so it must be beside the debugger.
 server_beside_debugger() {
@@ -81,15 +82,24 @@ folder=$(resolve "$folder" "$HOME")
 if [ "$wanted" != server ]; then
   if [ -n "$debugger" ]; then debugger=$(locate "$debugger"); else debugger=$(find_tool gdb); fi
   describe debugger "$debugger"
+  disassembler_facts "$debugger" 2>/dev/null
+  [ "$asker" = doctor ] && runnable "$debugger" && try_debugger "$debugger" 2>/dev/null
 fi
 if [ "$wanted" = gdb ]; then
   say complete yes
   exit
 fi
 
-say folder.error "$(mkdir -p -- "$folder" 2>&1)"
+if [ "$asker" = doctor ] && [ ! -d "$folder" ]; then
+  above=$(nearest_existing "$folder")
+  say folder.error "$above is not a folder that you can write to"
+  [ -d "$above" ] && [ -w "$above" ] && say folder.is folder
+else
+  say folder.error "$(mkdir -p -- "$folder" 2>&1)"
+fi
 describe folder "$folder"
-describe cwd "$(resolve "$cwd" "$folder")"
+cwd=$(resolve "$cwd" "$folder")
+describe cwd "$cwd"
 
 describe_input input "$input"
 describe_input gpu_dump "$gpu_dump"
@@ -104,14 +114,15 @@ if [ -n "$pid" ]; then
   say user "$(id -u)"
   say ptrace_scope "$(cat /proc/sys/kernel/yama/ptrace_scope)"
 elif [ -z "$local_size" ]; then
-  program=$(locate "$program")
+  [ -z "$program" ] || program=$(locate "$program")
 else
+  say upload "$local_size"
   program=$(resolve "$program" "$folder")
   if runnable "$program" && [ "$(wc -c <"$program")" -eq "$local_size" ]; then
     say program.sha256 "$(sha256sum <"$program" | cut -c1-64)"
   fi
 fi
-describe program "$program"
+[ -z "$program" ] || describe program "$program"
 
 if [ -n "$server" ]; then
   server=$(locate "$server")
@@ -121,5 +132,21 @@ else
   server=$(server_beside_debugger)
 fi
 describe server "$server"
-runnable "$server" && say server.banner "$("$server" --version 2>&1 </dev/null | head -n 2 | tr '\n' '|')"
+runnable "$server" && say server.banner "$("$server" --version 2>&1 </dev/null | head -n 2 | one_line)"
+
+# The loader takes relative folders from the program's working folder.
+cd "$cwd" 2>/dev/null || :
+{
+  search_libraries_in "${own_library_path:-${LD_LIBRARY_PATH-}}"
+  machine_facts "$folder"
+  [ "$asker" = launch ] || software_facts
+  # Three arguments for each binary, where no path stands for the program.
+  shift 12
+  count=0
+  while [ $# -ge 3 ]; do
+    binary_facts "binary.$count" "$(resolve "${1:-$program}" "$folder")" "$2" "$3"
+    count=$((count + 1))
+    shift 3
+  done
+} 2>/dev/null
 say complete yes

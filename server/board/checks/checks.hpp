@@ -1,0 +1,85 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "server/board/checks/elf.hpp"
+#include "server/board/checks/release.hpp"
+#include "server/config/launch.hpp"
+
+// From what the probe found to what the user is told. Nothing here does I/O.
+namespace cudap::board::checks {
+
+struct Finding {
+  /// A failure means that what the user wants to debug cannot be debugged.
+  enum class Status { Ok, Warning, Failure };
+  /// A launch is refused only if no part of it could work.
+  enum class AtLaunch { Silent, Notice, Refuse };
+
+  /// docs/troubleshooting.md lists them, and they stay as they are.
+  std::string id;
+  Status status = Status::Ok;
+  std::string text;
+  std::string fix = {};
+  AtLaunch atLaunch = AtLaunch::Silent;
+};
+using Findings = std::vector<Finding>;
+
+/// A program or a library of the user's.
+struct Binary {
+  /// For messages.
+  std::string name;
+  Elf elf;
+  /// What the board's loader would say of missing libraries and versions, in the words of ldd.
+  /// Absent if that is not known.
+  std::optional<std::string> complaints = {};
+};
+
+struct Jetson {
+  std::string model;
+  /// 87 for an Orin; 0 if it is not known.
+  int sm = 0;
+  Release l4t{};
+  std::string jetpack;
+};
+
+struct Evidence {
+  const config::Launch& launch;
+  /// The answers of probe.sh and facts.sh. Only doctor has those that are slow to get.
+  std::map<std::string, std::string> facts;
+  std::vector<Binary> binaries = {};
+
+  [[nodiscard]] bool has(const std::string& name) const { return facts.contains(name); }
+  /// Empty if there is none.
+  [[nodiscard]] std::string operator[](const std::string& name) const {
+    return has(name) ? facts.at(name) : "";
+  }
+  /// "the board" or "this machine".
+  [[nodiscard]] const char* place() const { return launch.board ? "the board" : "this machine"; }
+  [[nodiscard]] std::optional<Jetson> jetson() const;
+  /// Whether any of the binaries is seen to use CUDA.
+  [[nodiscard]] bool usesCuda() const;
+  /// Makes a finding of something that only debugging on the GPU needs. It is a warning at most,
+  /// and no launch mentions it, unless a Jetson's GPU is to be debugged.
+  [[nodiscard]] Finding forGpu(Finding finding) const;
+};
+
+/// All that follows, in the order in which to show it.
+Findings checkAll(const Evidence& evidence);
+
+/// The model and its software, the toolkit and the disk.
+void checkBoard(const Evidence& evidence, Findings& findings);
+/// The folders and files that the configuration names.
+void checkPaths(const Evidence& evidence, Findings& findings);
+/// `place` is where it runs.
+void checkDebugger(const Evidence& evidence, const char* place, Findings& findings);
+void checkServer(const Evidence& evidence, Findings& findings);
+void checkGpu(const Evidence& evidence, Findings& findings);
+void checkBinary(const Evidence& evidence, const Binary& binary, Findings& findings);
+
+/// Refuses the launch unless the file that the probe calls `what` can be run.
+std::optional<Finding> unlessExecutable(const Evidence& evidence, const std::string& what,
+                                        const char* attribute, const char* place);
+
+}  // namespace cudap::board::checks

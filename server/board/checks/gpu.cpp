@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include "server/board/checks/checks.hpp"
+
+namespace cudap::board::checks {
+namespace {
+
+using enum Finding::Status;
+using enum Finding::AtLaunch;
+
+Finding checkAccess(const Evidence& evidence, const Jetson& jetson) {
+  const std::string device = evidence["gpu.device"];
+  if (device.empty() && jetson.sm >= 110)
+    return {"gpu-access", Ok, "Not checked: cudap knows no debug device of this GPU's driver."};
+  if (device.empty()) {
+    return {"gpu-access", Warning,
+            "The GPU has no debug device: neither /dev/nvhost-dbg-gpu nor /dev/nvgpu/igpu0/dbg.",
+            "Check that `lsmod` lists nvgpu. A container needs them passed in with `--device`.",
+            Notice};
+  }
+  if (!evidence.has("gpu.denied"))
+    return {"gpu-access", Ok, fmt::format("{} can open {}.", evidence["account"], device)};
+
+  // As "crw-rw---- debug".
+  const std::string mode = evidence["gpu.denied"];
+  const std::string group = mode.substr(mode.find(' ') + 1);
+  const bool groupMay = mode.find("rw", 4) == 4 && group != "root" && group != "UNKNOWN";
+  return {"gpu-access", Failure,
+          fmt::format("{} may not open {}, so CUDA will fail to start under the debugger.",
+                      evidence["account"], device),
+          groupMay ? fmt::format("Run `sudo usermod -aG {} {}` on {}{}.", group, evidence["account"],
+                                 evidence.place(), evidence.launch.board ? "" : ", and log in again")
+                   : fmt::format("Run `sudo chown {} {}` on {} after each boot, or debug as root.",
+                                 evidence["account"], device, evidence.place()),
+          Notice};
+}
+
+Finding checkBackEnd(const Evidence& evidence, const Jetson& jetson) {
+  if (!evidence["gpu.back_end"].empty())
+    return {"back-end", Ok, fmt::format("{} is there.", evidence["gpu.back_end"])};
+  if (jetson.l4t < Release{36})
+    return {"back-end", Ok, "Drivers before JetPack 6 need no libcudadebugger.so.1."};
+  const char* fix =
+      "Install NVIDIA's driver packages again (`sudo apt install --reinstall nvidia-l4t-cuda`), or "
+      "put its folder in LD_LIBRARY_PATH in \"env\".";
+  // It is known to be needed only from JetPack 7.
+  if (jetson.l4t < Release{38}) {
+    return {"back-end", Warning,
+            "There is no libcudadebugger.so.1. That matters only if the program prints \"Could not "
+            "find CUDA Debugger back-end\".",
+            fix};
+  }
+  return {"back-end", Failure,
+          "There is no libcudadebugger.so.1, so breakpoints in kernels will never be hit.", fix,
+          Notice};
+}
+
+Finding checkWatchdog(const Evidence& evidence, const Jetson& jetson) {
+  const std::string state = evidence["gpu.watchdog"];
+  if (state == "N") return {"watchdog", Ok, "The GPU's watchdog is off."};
+  if (jetson.l4t >= Release{34})
+    return {"watchdog", Ok, "From JetPack 5, the GPU's watchdog can be left on."};
+  const std::string file = state.empty() ? "/sys/kernel/debug/gpu.0/timeouts_enabled"
+                                         : evidence["gpu.watchdog.file"];
+  return {"watchdog", Warning,
+          state.empty() ? "The GPU's watchdog, which only root can see, may end a kernel that stays "
+                          "stopped for 5 s."
+                        : "The GPU's watchdog is on, and may end a kernel that stays stopped for 5 s.",
+          fmt::format("Run `echo N | sudo tee {}` on {} after each boot.", file, evidence.place()),
+          state.empty() ? Silent : Notice};
+}
+
+Finding checkDesktop(const Evidence& evidence, const Jetson& jetson) {
+  const std::string desktop = evidence["gpu.desktop"];
+  if (desktop.empty()) return {"desktop", Ok, "No desktop shares the GPU."};
+  if (jetson.sm == 0 || jetson.sm >= 60)
+    return {"desktop", Ok, fmt::format("{} shares the GPU, which can switch between them.", desktop)};
+  return {"desktop", Warning,
+          fmt::format("{} runs on a GPU that cannot preempt a kernel, so cuda-gdb may refuse the GPU "
+                      "or freeze the desktop.",
+                      desktop),
+          fmt::format("Run `sudo systemctl stop display-manager` on {}, or put `set cuda "
+                      "software_preemption on` in \"initCommands\".",
+                      evidence.place()),
+          Notice};
+}
+
+}  // namespace
+
+void checkGpu(const Evidence& evidence, Findings& findings) {
+  const std::optional<Jetson> jetson = evidence.jetson();
+  if (!jetson) return;
+  for (const auto check : {checkAccess, checkBackEnd, checkWatchdog, checkDesktop})
+    findings.push_back(evidence.forGpu(check(evidence, *jetson)));
+}
+
+}  // namespace cudap::board::checks

@@ -1,0 +1,26 @@
+#include "server/tools/doctor.hpp"
+
+#include "server/cli/subcommands.hpp"
+
+namespace cudap::cli {
+
+void addDoctor(CLI::App& app) {
+  CLI::App* command = app.add_subcommand(
+      "doctor", "Checks a board and a program, and says how to fix what is wrong.");
+  const auto options = std::make_shared<tools::DoctorOptions>();
+  const auto choice = std::make_shared<tools::Choice>();
+  CLI::Option* board = command->add_option_function<std::string>(
+      "BOARD", [options](const std::string& name) { options->board = name; },
+      "[user@]host[:port] or an SSH alias; \"\" for this machine. By default, launch.json's");
+  command->add_option("PROGRAM", options->program, "The executable, here or else on the board");
+  command->add_flag("--json", options->json, "Print the checks as JSON");
+  command->add_option("--ssh-config", options->sshConfig, "As ssh -F")->type_name("FILE");
+  addChoice(*command, *choice);
+  board->excludes("--config", "--name");
+  command->callback([command, options, choice] {
+    if (command->count("--config") + command->count("--name") > 0) options->choice = *choice;
+    exitWith(tools::doctor(*options));
+  });
+}
+
+}  // namespace cudap::cli

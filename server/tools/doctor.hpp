@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "server/board/checks/checks.hpp"
+#include "server/tools/choice.hpp"
+#include "transport/async.hpp"
+
+namespace cudap::tools {
+
+struct DoctorOptions {
+  /// Empty for this machine. If absent, `choice` says what to check, or else this machine is.
+  std::optional<std::string> board;
+  /// On this machine or, failing that, on the board.
+  std::string program;
+  std::string sshConfig;
+  std::optional<Choice> choice;
+  bool json = false;
+};
+
+/// `cudap doctor`. Prints the checklist, and returns 0 unless something in it is a failure.
+int doctor(const DoctorOptions& options);
+
+board::checks::Finding checkRoundTrip(Clock::duration roundTrip);
+
+}  // namespace cudap::tools

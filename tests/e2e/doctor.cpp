@@ -1,0 +1,287 @@
+#include <set>
+
+#include "e2e/fixture.hpp"
+
+namespace cudap::test {
+namespace {
+
+using namespace std::string_literals;
+
+struct Checkup {
+  int status = 0;
+  std::string output;
+
+  /// As "warning: TEXT FIX".
+  [[nodiscard]] std::string operator[](const std::string& id) const {
+    const Json report = Json::parse(output);
+    CHECK(report.at("ok") == (status == 0));
+    std::string lines;
+    for (const Json& check : report.at("checks")) {
+      if (check.at("id") != id) continue;
+      lines += check.at("status").get<std::string>() + ": " + check.at("text").get<std::string>() +
+               " " + check.at("fix").get<std::string>();
+    }
+    return lines;
+  }
+};
+
+/// Runs it in the host's folder.
+Checkup doctorWith(const Board& board, std::vector<std::string> words) {
+  words.insert(words.begin(), {"env", "-C", board.host(), cudapPath(), "doctor"});
+  Child child(words, board.host() / "errors", {{"HOME", board.host()}});
+  Checkup checkup;
+  for (std::string more = child.read(); !more.empty(); more = child.read()) checkup.output += more;
+  checkup.status = child.wait();
+  return checkup;
+}
+
+Checkup doctorOf(const Board& board, const std::string& program = "") {
+  return doctorWith(board, {"--json", "--ssh-config", board.sshConfig(), "board", program});
+}
+
+/// From a launch.json with these attributes.
+Checkup doctorFor(const Rig& rig, const std::string& program, const Json& more) {
+  writeFile(rig.board.host() / ".vscode/launch.json",
+            Json{{"configurations", {rig.configuration(program, more)}}}.dump());
+  return doctorWith(rig.board, {"--json"});
+}
+
+std::string consoleOfRun(const Rig& rig, const std::string& program,
+                         const Json& more = Json::object()) {
+  Client client(rig.clientEnvironment());
+  client.launch(rig.configuration(program, more));
+  client.request("configurationDone");
+  client.event("terminated");
+  return client.output("console");
+}
+
+std::string refusalOf(const Rig& rig, const Json& more) {
+  Client client(rig.clientEnvironment());
+  client.initialize();
+  return client.refusal("launch", rig.configuration("values", more));
+}
+
+Json onlyOnBoard(const Rig& rig, const fs::path& program) {
+  fs::copy(program, rig.board.home(), fs::copy_options::overwrite_existing);
+  return {{"program", nullptr}, {"boardProgram", "~/" + program.filename().string()}};
+}
+
+fs::path patientNamed(const std::string& name) {
+  if (!fs::exists(builtProgram(name))) throw Missing("nvcc and the aarch64 cross compiler");
+  return builtProgram(name);
+}
+
+constexpr const char* releaseFile = "/etc/nv_tegra_release";
+constexpr const char* modelFile = "/sys/firmware/devicetree/base/model";
+constexpr const char* chipFile = "/sys/firmware/devicetree/base/compatible";
+constexpr const char* debugDevice = "/dev/nvhost-dbg-gpu";
+constexpr const char* watchdogFile = "/sys/kernel/debug/gpu.0/timeouts_enabled";
+
+std::map<std::string, std::string> jetsonFiles(const std::string& model, const std::string& chip,
+                                               const std::string& major,
+                                               const std::string& revision) {
+  return {{releaseFile, "# R" + major + " (release), REVISION: " + revision +
+                            ", GCID: 32413640, BOARD: t186ref, EABI: aarch64, DATE: Tue Jan 24\n"
+                            "# KERNEL_VARIANT: oot\n"},
+          {modelFile, model + '\0'},
+          {chipFile, "nvidia,p0000\0nvidia,"s + chip + '\0'},
+          {debugDevice, ""},
+          {watchdogFile, "N\n"}};
+}
+
+void become(const Board& board, const std::map<std::string, std::string>& files) {
+  for (const auto& [path, text] : files) writeFile(board.file(path), text);
+}
+
+std::set<fs::path> filesUnder(const fs::path& folder) {
+  return {fs::recursive_directory_iterator(folder), fs::recursive_directory_iterator()};
+}
+
+}  // namespace
+
+TEST_WITH_PARTS("doctor: a sound board passes and stays as it was") {
+  const Rig rig(Setup::CudaGdb,
+                {.files = jetsonFiles("NVIDIA Jetson AGX Orin", "tegra234", "36", "4.3")});
+  writeFile(rig.board.home() / "lib/libcudadebugger.so.1", "");
+  const std::set<fs::path> before = filesUnder(rig.board.home());
+  const Checkup checkup = doctorOf(rig.board, builtProgram("saxpy"));
+  CHECK(checkup.status == 0);
+  for (const char* id : {"login", "board", "disk", "toolkit", "debugger", "python", "cuobjdump",
+                         "server", "gpu-access", "back-end", "watchdog", "desktop", "cpu",
+                         "libraries", "host-debug", "device-debug", "sm"})
+    CHECK_MESSAGE(checkup[id].starts_with("ok: "), std::string(id), " ", checkup[id]);
+  CHECK_HAS(checkup["round-trip"], " ms");
+  CHECK_HAS(checkup["toolkit"], "CUDA 12.9");
+  CHECK_HAS(checkup["debugger"], "is cuda-gdb 12.9, on GDB 14.2.");
+  CHECK_HAS(checkup["server"], "is cuda-gdbserver 12.9.");
+  CHECK(filesUnder(rig.board.home()) == before);
+  rig.awaitCleanBoard();
+  CHECK(consoleOfRun(rig, "saxpy").starts_with("Uploading saxpy"));
+}
+
+TEST_WITH_PARTS("doctor: it knows each JetPack by its files") {
+  const Board board({.files = jetsonFiles("", "", "", "")});
+  for (const auto& [model, chip, major, revision, expected] :
+       std::vector<std::array<std::string, 5>>{
+           {"jetson_tk1", "tegra124", "21", "5.0",
+            "warning: jetson_tk1 (sm_32), L4T 21.5.0, JetPack 1 to 3.1. Its cuda-gdb is older"},
+           {"quill", "tegra186", "28", "1.0",
+            "warning: quill (sm_62), L4T 28.1.0, JetPack 3.1. Its cuda-gdb is older"},
+           {"quill", "tegra186", "28", "4.0", "ok: quill (sm_62), L4T 28.4.0, JetPack 3.3."},
+           {"Nano", "tegra210", "32", "7.1", "ok: Nano (sm_53), L4T 32.7.1, JetPack 4.6."},
+           {"Xavier NX", "tegra194", "35", "2.1",
+            "ok: Xavier NX (sm_72), L4T 35.2.1, JetPack 5.1."},
+           {"Orin", "tegra234", "36", "4.3", "ok: Orin (sm_87), L4T 36.4.3, JetPack 6.2."},
+           {"Thor", "tegra264", "38", "2.1", "ok: Thor (sm_110), L4T 38.2.1, JetPack 7.0."}}) {
+    become(board, jetsonFiles(model, chip, major, revision));
+    CHECK_HAS(doctorOf(board)["board"], expected);
+  }
+  fs::remove(board.file(debugDevice));
+  const Checkup thor = doctorOf(board);
+  CHECK_HAS(thor["gpu-access"], "ok: Not checked");
+  CHECK_HAS(thor["back-end"], "failure: There is no libcudadebugger.so.1");
+  CHECK_HAS(thor["debugger"], "failure: /usr/bin/gdb is plain GDB");
+  CHECK_HAS(thor["toolkit"], "warning: There is no nvcc");
+  CHECK(thor.status == 1);
+
+  // With no release file, real dpkg reads the package's version from a list of the test's.
+  fs::remove(board.file(releaseFile));
+  writeFile(board.home() / "dpkg/status",
+            "Package: nvidia-l4t-core\nStatus: install ok installed\nVersion: 39.2.0-20260101\n"
+            "Architecture: all\n");
+  writeFile(board.home() / ".bashrc", "export DPKG_ADMINDIR=~/dpkg\n");
+  CHECK_HAS(doctorOf(board)["board"], "L4T 39.2.0, JetPack 7.2.");
+}
+
+TEST_WITH_PARTS("doctor: what keeps a GPU from being debugged is told and stops no launch") {
+  const Rig rig(Setup::CudaGdb, {.files = jetsonFiles("Nano", "tegra210", "32", "7.1")});
+  writeFile(rig.board.file(watchdogFile), "Y\n");
+  fs::permissions(rig.board.file(debugDevice), fs::perms::group_read | fs::perms::group_write);
+  fs::copy_file("/bin/sleep", rig.board.host() / "Xorg");
+  const Child desktop({rig.board.host() / "Xorg", "600"}, rig.board.host() / "desktop.log");
+  writeFile(rig.board.home() / "alone/cuda-gdb",
+            "#!/bin/sh\nexec /usr/local/cuda-12.9/bin/cuda-gdb \"$@\"\n", true);
+  Json attributes = onlyOnBoard(rig, patientNamed("for_xavier"));
+  attributes["debuggerPath"] = "~/alone/cuda-gdb";
+
+  const Checkup checkup = doctorFor(rig, "", attributes);
+  const std::string console = consoleOfRun(rig, "", attributes);
+  CHECK(checkup.status == 1);
+  for (const auto& [id, status, part] : std::vector<std::array<std::string, 3>>{
+           {"gpu-access", "failure", "`sudo usermod -aG board board`"},
+           {"watchdog", "warning", "`echo N | sudo tee "s + watchdogFile},
+           {"desktop", "warning", "cannot preempt"},
+           {"cuobjdump", "warning", "no cuobjdump or nvdisasm"},
+           {"device-debug", "warning", "built without -G"},
+           {"sm", "failure", "none that runs on sm_53. Build it with `nvcc -arch=sm_53`"},
+           {"host-debug", "warning", "has no debug information"}}) {
+    CHECK_MESSAGE(checkup[id].starts_with(status), checkup[id]);
+    CHECK_HAS(checkup[id], part);
+    CHECK_HAS(console, part);
+    CHECK(console.find(part) == console.rfind(part));
+  }
+  CHECK_HAS(checkup["server"], "ok: There is none");
+  CHECK(consoleOfRun(rig, "no_kernel") == "Uploading no_kernel to the board.\n");
+
+  fs::permissions(rig.board.file(debugDevice), fs::perms::none);
+  CHECK_HAS(doctorOf(rig.board)["gpu-access"], "`sudo chown board /dev/nvhost-dbg-gpu`");
+}
+
+TEST_WITH_PARTS("doctor: a program that cannot run is explained wherever it is") {
+  const Rig rig(Setup::PlainGdb);
+  const auto altered = [&](const std::string& name, const std::string& from, const char* to) {
+    std::string bytes = readFile(builtProgram("rich"));
+    writeFile(rig.board.host() / name, bytes.replace(bytes.find(from), from.size(), to), true);
+    return rig.board.host() / name;
+  };
+  writeFile(rig.board.host() / "script", "#!/bin/sh\n", true);
+  writeFile(rig.board.host() / "half", readFile(builtProgram("values")).substr(0, 9000), true);
+  struct Case {
+    fs::path program;
+    std::string id, text;
+    bool refused;
+  };
+  for (const Case& each : std::vector<Case>{
+           {patientNamed("for_aarch64"), "cpu",
+            "for_aarch64 is built for aarch64, but the board is", true},
+           {altered("future", "GLIBC_2", "GLIBC_9"), "libraries", "future needs GLIBC_9.", true},
+           {altered("modern", "GLIBCXX_3", "GLIBCXX_9"), "libraries", "modern needs GLIBCXX_9.",
+            false},
+           {builtProgram("needy"), "libraries", "needy needs libplugin.so, which the board lacks",
+            false},
+           {rig.board.host() / "script", "program", "script is a script", false},
+           {rig.board.host() / "half", "program", "half is cut short", false}}) {
+    for (const Json& where : {Json{{"program", each.program}}, onlyOnBoard(rig, each.program)}) {
+      CHECK_HAS(doctorFor(rig, "", where)[each.id], "failure: " + each.text);
+      if (each.refused) CHECK_HAS(refusalOf(rig, where), each.text);
+    }
+  }
+  CHECK_HAS(consoleOfRun(rig, "needy"), "needs libplugin.so");
+
+  // By $ORIGIN, and by LD_LIBRARY_PATH.
+  for (const char* folder : {"libs", "Zoë's libs"}) {
+    writeFile(rig.board.home() / folder / "libplugin.so", readFile(builtProgram("libplugin.so")));
+    for (Json where : {Json{{"boardDir", "~"}}, onlyOnBoard(rig, builtProgram("needy"))}) {
+      where["env"] = {{"LD_LIBRARY_PATH", rig.board.home() / "Zoë's libs"}};
+      CHECK_HAS(doctorFor(rig, "needy", where)["libraries"], "ok: ");
+    }
+    fs::remove_all(rig.board.home() / folder);
+  }
+}
+
+TEST_WITH_PARTS("doctor: it reads what the probe did not send of a large program") {
+  const Rig rig(Setup::PlainGdb);
+  writeFile(rig.board.home() / "large",
+            readFile(patientNamed("for_many")) + std::string(9000, '\0'), true);
+  const Checkup checkup = doctorOf(rig.board, "large");
+  CHECK_HAS(checkup["sm"], "ok: large has GPU code for compute_100f, compute_90a, sm_80.");
+  CHECK_HAS(checkup["device-debug"], "ok: large has debug information for its kernels.");
+  CHECK_HAS(checkup["board"], "ok: Not a Jetson");
+  CHECK(checkup.status == 0);
+}
+
+TEST_WITH_PARTS("doctor: debuggers that do not fit") {
+  const Rig rig(Setup::CudaGdb);
+  const fs::path older = toolPath("cuda-12.1/bin/cuda-gdb");
+  const fs::path plain = toolPath("gdb-without-python/usr/bin/gdb");
+  if (!fs::exists(older) || !fs::exists(plain)) throw Missing("other releases of the debuggers");
+  CHECK_HAS(doctorFor(rig, "values", {{"debuggerOn", "host"}, {"debuggerPath", older}})["server"],
+            "failure: /usr/local/cuda-12.9/bin/cuda-gdbserver is cuda-gdbserver 12.9, but cuda-gdb "
+            "is 12.1.");
+  CHECK_HAS(doctorFor(rig, "values", {{"debuggerPath", plain}})["python"], "warning: ");
+
+  writeFile(rig.board.home() / "broken", "#!/bin/sh\necho libncurses.so.5 is missing >&2\n", true);
+  const Checkup broken = doctorFor(rig, "values",
+                                   {{"debuggerPath", "~/broken"},
+                                    {"serverPath", "~/broken"},
+                                    {"boardDir", "/dev/null/x"},
+                                    {"cwd", "/absent"}});
+  for (const char* id : {"debugger", "server"})
+    CHECK_HAS(broken[id], "broken does not run: libncurses.so.5 is missing");
+  CHECK_HAS(broken["paths"], "failure: Cannot make the folder /dev/null/x");
+  CHECK_HAS(broken["paths"], "failure: The working folder /absent");
+}
+
+TEST_WITH_PARTS("doctor: its command line") {
+  const Board board;
+  const Checkup here = doctorWith(board, {});
+  CHECK_HAS(here.output, "ok      board         ");
+  CHECK(here.output.find("login") == std::string::npos);
+
+  // A file with holes, larger than any disk that runs this.
+  fs::copy(builtProgram("values"), board.host() / "huge");
+  fs::resize_file(board.host() / "huge", fs::space(board.home()).capacity);
+  CHECK_HAS(doctorOf(board, "huge")["disk"], "failure: The program takes");
+  CHECK_HAS(doctorOf(board, "absent")["program"], "failure: There is no program");
+  CHECK_HAS(doctorWith(board, {"--json", "--name", "any"})["configuration"], "failure: ");
+
+  const Checkup unreachable =
+      doctorWith(board, {"--ssh-config", board.sshConfig(), "board:" + std::to_string(freePort())});
+  CHECK(unreachable.status == 1);
+  CHECK_HAS(unreachable.output, "failure login         Cannot reach the board");
+  CHECK_HAS(unreachable.output, "\n                      Fix: Check that it is on");
+  CHECK_HAS(doctorOf(Board({.sshdConfig = "ForceCommand true"}))["login"],
+            "failure: The board takes the login");
+}
+
+}  // namespace cudap::test

@@ -1,0 +1,151 @@
+#include "server/board/checks/checks.hpp"
+
+#include <random>
+#include <regex>
+#include <set>
+
+#include "e2e/fixture.hpp"
+#include "server/tools/doctor.hpp"
+
+namespace cudap::test {
+namespace {
+
+namespace checks = board::checks;
+using Facts = std::map<std::string, std::string>;
+
+checks::Elf elfOf(const std::string& name) {
+  if (!fs::exists(builtProgram(name))) throw Missing("nvcc and the aarch64 cross compiler");
+  checks::LocalFile file(builtProgram(name));
+  return checks::readElf(file);
+}
+
+/// As "warning, notice: TEXT FIX".
+std::string verdict(const std::string& id, const Facts& facts, const std::string& program = "") {
+  config::Launch launch;
+  launch.board.emplace();
+  checks::Evidence evidence{launch, facts};
+  if (!program.empty()) evidence.binaries.push_back({program, elfOf(program)});
+  const checks::Findings findings = checks::checkAll(evidence);
+  const auto found = std::ranges::find(findings, id, &checks::Finding::id);
+  if (found == findings.end()) return "absent";
+  return std::array{"ok", "warning", "failure"}.at(static_cast<std::size_t>(found->status)) +
+         std::string(std::array{": ", ", notice: ", ", refusal: "}.at(
+             static_cast<std::size_t>(found->atLaunch))) +
+         found->text + " " + found->fix;
+}
+
+Facts onChip(const std::string& chip, Facts more = {}) {
+  more["chip"] = "nvidia," + chip;
+  return more;
+}
+
+}  // namespace
+
+TEST_WITH_PARTS("checks: the GPU code that is read is what cuobjdump lists") {
+  for (const char* name : {"saxpy", "for_xavier", "separable", "for_many"}) {
+    std::set<std::string> read;
+    for (const checks::Module& module : elfOf(name).device.modules) {
+      for (const checks::Image& image : module) {
+        read.insert((image.ptx ? "ptx" : "elf") + std::to_string(image.sm) +
+                    (image.debug ? " -G" : ""));
+      }
+    }
+    const std::string dump = run({toolPath("cuda/bin/cuobjdump"), builtProgram(name)});
+    const std::regex image(R"(Fatbin (\w+) code:\n=+\narch = sm_(\d+).*\n((?:.+\n)*))");
+    std::set<std::string> listed;
+    for (std::sregex_iterator at(dump.begin(), dump.end(), image); at != std::sregex_iterator();
+         ++at) {
+      const bool debug = at->str(3).find("has debug info") != std::string::npos;
+      listed.insert(at->str(1) + at->str(2) + (debug ? " -G" : ""));
+    }
+    CHECK_FALSE(read.empty());
+    // cuobjdump also lists the empty module that nvcc links in, for each GPU.
+    std::erase_if(listed, [&](const std::string& each) {
+      return std::string(name) == "for_many" && (each == "elf90 -G" || each == "elf100 -G");
+    });
+    CHECK_MESSAGE(read == listed, dump);
+  }
+  CHECK(elfOf("no_kernel").device.modules.empty());
+  CHECK(elfOf("no_kernel").device.complete);
+}
+
+TEST_WITH_PARTS("checks: real programs against scripted facts of each CPU and GPU") {
+  CHECK_HAS(verdict("cpu", {{"cpu", "aarch64"}}, "for_aarch64"), "ok: ");
+  CHECK_HAS(verdict("cpu", {{"cpu", "armv7l"}}, "for_armhf"), "ok: ");
+  CHECK_HAS(verdict("cpu", {{"cpu", "aarch64"}}, "for_armhf"), "warning, notice: ");
+  CHECK_HAS(verdict("cpu", {{"cpu", "armv7l"}}, "for_aarch64"), "failure, refusal: ");
+  CHECK_HAS(
+      verdict("cpu", {{"cpu", "aarch64"}}, "saxpy"),
+      "failure, refusal: saxpy is built for x86-64, but the board is aarch64. Build it on the "
+      "board, or cross-compile it with `nvcc -ccbin aarch64-linux-gnu-g++`.");
+  CHECK(elfOf("for_aarch64").loader == "/lib/ld-linux-aarch64.so.1");
+  CHECK(elfOf("for_aarch64").libraries.at("libc.so.6").size() == 1);
+
+  CHECK_HAS(verdict("sm", onChip("tegra194"), "for_xavier"),
+            "ok: for_xavier has GPU code for sm_72.");
+  CHECK_HAS(verdict("sm", onChip("tegra234"), "for_xavier"), "failure, notice: ");
+  CHECK_HAS(verdict("sm", onChip("tegra234"), "separable"), "ok: ");
+  CHECK_HAS(verdict("sm", onChip("tegra194"), "saxpy"), "none that runs on sm_72");
+  CHECK_HAS(verdict("sm", onChip("tegra264"), "saxpy"), "must compile its PTX");
+  CHECK_HAS(verdict("sm", onChip("tegra234"), "for_many"),
+            "does not promise that this runs on sm_87");
+  CHECK_HAS(verdict("sm", onChip("tegra264"), "for_many"),
+            "compute_100f, compute_90a, sm_80, and none that runs on sm_110");
+  CHECK_HAS(verdict("sm", onChip("tegra234"), "no_kernel"), "absent");
+}
+
+TEST_WITH_PARTS("checks: scripted facts that the test board cannot give") {
+  const Facts denied = {
+      {"gpu.device", "/dev/d"}, {"account", "me"}, {"gpu.denied", "crw-rw---- debug"}};
+  CHECK_HAS(verdict("gpu-access", onChip("tegra234", denied)), "`sudo usermod -aG debug me`");
+  CHECK_HAS(verdict("gpu-access", onChip("tegra234", denied), "saxpy"), "failure, notice: ");
+  CHECK_HAS(verdict("gpu-access", onChip("tegra234", denied), "no_kernel"), "warning: ");
+  CHECK_HAS(verdict("desktop", onChip("tegra210")), "ok: No desktop");
+  CHECK_HAS(verdict("disk", {{"folder.free", "9000000"}, {"tmp.free", "2000"}}),
+            "warning, notice: Only 9.2 GB are free for , and 2 MB in /tmp.");
+
+  const auto debugger = [](const char* banner) {
+    return verdict(
+        "debugger",
+        {{"debugger", "gdb"}, {"debugger.is", "executable"}, {"debugger.banner", banner}});
+  };
+  CHECK_HAS(debugger("NVIDIA (R) CUDA Debugger|8.0 release|Portions|GNU gdb (GDB) 7.6.2|"),
+            "failure: gdb is cuda-gdb 8.0, on GDB 7.6, which is older than cudap supports");
+  CHECK_HAS(debugger("NVIDIA (R) CUDA Debugger|10.2 release|Portions|GNU gdb (GDB) 7.12|"), "ok: ");
+  CHECK_HAS(debugger("GNU gdb (Ubuntu 7.11.1-0ubuntu1~16.5) 7.11.1|"),
+            "plain GDB 7.11, which is older");
+
+  CHECK(tools::checkRoundTrip(std::chrono::milliseconds(20)).status == checks::Finding::Status::Ok);
+  CHECK(tools::checkRoundTrip(std::chrono::seconds(1)).status == checks::Finding::Status::Warning);
+}
+
+TEST_WITH_PARTS("checks: damaged programs are read to an end") {
+  REQUIRE(elfOf("saxpy").kind == checks::Elf::Kind::Loadable);
+  const std::string whole = readFile(builtProgram("saxpy"));
+  const auto kindOf = [](const std::string& bytes) {
+    checks::Excerpt file(bytes.size());
+    file.add(0, bytes);
+    return checks::readElf(file).kind;
+  };
+  CHECK(kindOf("") == checks::Elf::Kind::Other);
+  for (const std::size_t size :
+       {std::size_t{4}, std::size_t{63}, whole.size() / 2, whole.size() - 1})
+    CHECK(kindOf(whole.substr(0, size)) == checks::Elf::Kind::Damaged);
+
+  // Where the tables are: at both ends, and at the head of the GPU code.
+  const std::array starts = {std::size_t{4}, whole.size() - 2600, whole.find("P\xED\x55\xBA")};
+  const std::array sizes = {3000U, 2600U, 100U};
+  std::mt19937 random(7);
+  int damaged = 0;
+  for (std::size_t round = 0; round < 1500; ++round) {
+    std::string bytes = whole;
+    for (int i = 0; i < 12; ++i) {
+      bytes.at(starts.at(round % 3) + random() % sizes.at(round % 3)) =
+          static_cast<char>(std::array<std::uint64_t, 3>{0, 0xFF, random()}.at(random() % 3));
+    }
+    damaged += kindOf(bytes) == checks::Elf::Kind::Damaged ? 1 : 0;
+  }
+  CHECK(damaged > 100);
+}
+
+}  // namespace cudap::test
