@@ -111,6 +111,7 @@ TEST_WITH_PARTS("doctor: a sound board passes and stays as it was") {
                          "libraries", "host-debug", "device-debug", "sm"})
     CHECK_MESSAGE(checkup[id].starts_with("ok: "), std::string(id), " ", checkup[id]);
   CHECK_HAS(checkup["round-trip"], " ms");
+  CHECK(checkup["paths"] + checkup["program"] + checkup["configuration"] == std::string());
   CHECK_HAS(checkup["toolkit"], "CUDA 12.9");
   CHECK_HAS(checkup["debugger"], "is cuda-gdb 12.9, on GDB 14.2.");
   CHECK_HAS(checkup["server"], "is cuda-gdbserver 12.9.");
@@ -216,7 +217,9 @@ TEST_WITH_PARTS("doctor: a program that cannot run is explained wherever it is")
       if (each.refused) CHECK_HAS(refusalOf(rig, where), each.text);
     }
   }
-  CHECK_HAS(consoleOfRun(rig, "needy"), "needs libplugin.so");
+  // The loader does not look in the working folder.
+  fs::copy(builtProgram("libplugin.so"), rig.board.home());
+  CHECK_HAS(consoleOfRun(rig, "needy", {{"boardDir", "~"}}), "needs libplugin.so");
 
   // By $ORIGIN, and by LD_LIBRARY_PATH.
   for (const char* folder : {"libs", "Zoë's libs"}) {

@@ -39,9 +39,8 @@ Release l4tIn(const std::string& line) {
 Finding identify(const Evidence& evidence) {
   const std::optional<Jetson> jetson = evidence.jetson();
   if (!jetson) {
-    return {"board", Ok,
-            fmt::format("Not a Jetson: {} on {}.",
-                        evidence["system"].empty() ? "Linux" : evidence["system"], evidence["cpu"])};
+    const std::string system = evidence["system"].empty() ? "" : evidence["system"] + " on ";
+    return {"board", Ok, fmt::format("Not a Jetson: {}{}.", system, evidence["cpu"])};
   }
   std::string text = jetson->model;
   if (jetson->sm != 0) text += fmt::format(" (sm_{})", jetson->sm);

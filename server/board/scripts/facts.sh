@@ -61,7 +61,8 @@ gpu_facts() {
 # Notes where the loader looks. usage: search_libraries_in LD_LIBRARY_PATH
 search_libraries_in() {
   library_path=$1
-  searched=$1:$(/sbin/ldconfig -p | sed -n 's|.* => \(.*\)/.*|\1|p' | sort -u | tr '\n' :)/lib:/usr/lib
+  searched=${1:+$1:}$(/sbin/ldconfig -p | sed -n 's|.* => \(.*\)/.*|\1|p' | sort -u | tr '\n' :)/lib
+  for built_in in /lib/*-linux-gnu* /usr/lib/*-linux-gnu* /usr/lib; do searched=$searched:$built_in; done
 }
 
 # usage: copies_of NAME FOLDER:FOLDER...
@@ -84,8 +85,9 @@ look_for() (
     own=$own${rest%%\$ORIGIN*}$3
     rest=${rest#*\$ORIGIN}
   done
+  own=$own$rest
   for need in $1; do
-    copies=$(copies_of "${need%@*}" "$own$rest:$searched")
+    copies=$(copies_of "${need%@*}" "${own:+$own:}$searched")
     if [ -z "$copies" ]; then
       printf '%s => not found\n' "${need%@*}"
     elif [ "$need" != "${need%@*}" ]; then
@@ -135,6 +137,9 @@ disassembler_facts() {
   done
 }
 
+# macOS has no `timeout`.
+briefly() { if on_path timeout >/dev/null; then timeout -s KILL 30 "$@"; else "$@"; fi; }
+
 # Too slow for a launch. usage: try_debugger DEBUGGER
 try_debugger() (
   # cuda-gdb leaves a folder in TMPDIR.
@@ -142,8 +147,8 @@ try_debugger() (
   trap 'rm -rf -- "$scratch"' EXIT
   trap 'exit 1' HUP PIPE TERM
   export PYTHONDONTWRITEBYTECODE=1
-  banner=$(timeout -s KILL 30 "$1" --version 2>&1 </dev/null | head -n 6 | one_line)
-  python=$(timeout -s KILL 30 "$1" -nx -batch </dev/null \
+  banner=$(briefly "$1" --version 2>&1 </dev/null | head -n 6 | one_line)
+  python=$(briefly "$1" -nx -batch </dev/null \
     -ex 'python import sys; print("python=%d.%d" % sys.version_info[:2])' | sed -n 's/^python=//p')
   say debugger.banner "$banner"
   say debugger.python "$python"
@@ -153,5 +158,5 @@ software_facts() {
   say system "$(sed -n 's/^PRETTY_NAME="\(.*\)"/\1/p' /etc/os-release)"
   nvcc=$(in_toolkit nvcc)
   say nvcc "$nvcc"
-  [ -z "$nvcc" ] || say nvcc.banner "$(timeout -s KILL 30 "$nvcc" --version 2>&1 </dev/null | one_line)"
+  [ -z "$nvcc" ] || say nvcc.banner "$(briefly "$nvcc" --version 2>&1 </dev/null | one_line)"
 }

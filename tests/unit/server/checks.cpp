@@ -92,6 +92,8 @@ TEST_WITH_PARTS("checks: real programs against scripted facts of each CPU and GP
   CHECK_HAS(verdict("sm", onChip("tegra264"), "for_many"),
             "compute_100f, compute_90a, sm_80, and none that runs on sm_110");
   CHECK_HAS(verdict("sm", onChip("tegra234"), "no_kernel"), "absent");
+  CHECK_HAS(verdict("device-debug", onChip("tegra234"), "for_xavier"), "warning, notice: ");
+  CHECK_HAS(verdict("device-debug", {}, "for_xavier"), "warning: ");
 }
 
 TEST_WITH_PARTS("checks: scripted facts that the test board cannot give") {
@@ -100,7 +102,13 @@ TEST_WITH_PARTS("checks: scripted facts that the test board cannot give") {
   CHECK_HAS(verdict("gpu-access", onChip("tegra234", denied)), "`sudo usermod -aG debug me`");
   CHECK_HAS(verdict("gpu-access", onChip("tegra234", denied), "saxpy"), "failure, notice: ");
   CHECK_HAS(verdict("gpu-access", onChip("tegra234", denied), "no_kernel"), "warning: ");
+  CHECK_HAS(verdict("gpu-access", onChip("tegra234")), "warning: The GPU has no debug device");
+  CHECK_HAS(verdict("back-end", {{"l4t", "35.6.0"}}, "saxpy"), "ok: ");
+  CHECK_HAS(verdict("back-end", {{"l4t", "36.4.0"}}, "saxpy"), "warning: ");
+  CHECK_HAS(verdict("back-end", {{"l4t", "38.2.0"}}, "saxpy"), "failure, notice: ");
+  CHECK_HAS(verdict("watchdog", {{"l4t", "32.7.1"}}, "saxpy"), "warning: ");
   CHECK_HAS(verdict("desktop", onChip("tegra210")), "ok: No desktop");
+  CHECK_HAS(verdict("desktop", onChip("tegra234", {{"gpu.desktop", "Xorg"}})), "ok: Xorg shares");
   CHECK_HAS(verdict("disk", {{"folder.free", "9000000"}, {"tmp.free", "2000"}}),
             "warning, notice: Only 9.2 GB are free for , and 2 MB in /tmp.");
 
