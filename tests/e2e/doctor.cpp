@@ -120,6 +120,30 @@ TEST_WITH_PARTS("doctor: a sound board passes and stays as it was") {
   CHECK(consoleOfRun(rig, "saxpy").starts_with("Uploading saxpy"));
 }
 
+TEST_ON(CudaGdb, "doctor: the first steps lead to a stop in main") {
+  rig.board.requireIsolation();
+  const fs::path source = rig.board.host() / "saxpy.cu";
+  for (const fs::path& folder : {rig.board.host(), rig.board.home()})
+    fs::copy(sourcePath("docs/examples/saxpy.cu"), folder);
+  run({"ssh", "-F", rig.board.sshConfig(), "board",
+       "/usr/local/cuda-12.9/bin/nvcc -g -G -arch=sm_87 saxpy.cu -o saxpy"});
+  run({"env", "-C", rig.board.host(), cudapPath(), "init", "board", "~/saxpy", "--on-board",
+       "--ssh-config", rig.board.sshConfig()});
+  CHECK_HAS(doctorWith(rig.board, {}).output, "sm_87.\n\nNo check failed.\n");
+
+  Json configuration =
+      Json::parse(readFile(rig.board.host() / ".vscode/launch.json")).at("configurations").at(0);
+  configuration["sshConfig"] = rig.board.sshConfig();
+  configuration["sourceMap"] = {{rig.board.home(), rig.board.host()}};
+  client.launch(configuration);
+  const int line = lineWith(source, "cudaFree(nullptr)");
+  client.setBreakpoints(source, {lineWith(source, "if (i < job.count)"), line});
+  client.request("configurationDone");
+  const Stop stop = client.awaitStop();
+  CHECK(stop.top.line == line);
+  CHECK(stop.top.path == source);
+}
+
 TEST_WITH_PARTS("doctor: it knows each JetPack by its files") {
   const Board board({.files = jetsonFiles("", "", "", "")});
   for (const auto& [model, chip, major, revision, expected] :
