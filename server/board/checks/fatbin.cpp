@@ -13,10 +13,11 @@ constexpr std::uint64_t cubinKind = 2;
 constexpr std::uint64_t debugFlag = 0x2;
 constexpr std::uint64_t exactFlag = 0x100000;
 constexpr std::uint64_t familyFlag = 0x200000;
-/// Whenever nvcc links, it adds a module with no code, for its default GPU unless told otherwise.
-/// That takes 0.9 to 1.4 kB, and the smallest kernel 2 kB.
-constexpr std::uint64_t largestEmptyCubin = 1600;
 constexpr int mostHeaders = 20000;
+
+/// Whenever nvcc links, it adds a module with no code, for its default GPU unless told otherwise.
+/// That takes up to 1.5 kB, and the smallest kernel 2 kB; from sm_100, 1.9 kB and 4.9 kB.
+bool holdsCode(int sm, std::uint64_t cubinSize) { return cubinSize > (sm < 100 ? 1600 : 3000); }
 
 class FatbinReader {
  public:
@@ -41,7 +42,8 @@ class FatbinReader {
  private:
   Module readModule(std::uint64_t at, std::uint64_t end) {
     Module module;
-    std::uint64_t largestCubin = 0;
+    bool hasCubin = false;
+    bool hasCode = false;
     while (at + imageHeaderSize <= end) {
       const std::string header = nextHeader(at, imageHeaderSize);
       const std::uint64_t kind = numberAt(header, 0, 2);
@@ -51,13 +53,15 @@ class FatbinReader {
       at += numberAt(header, 4, 4);
       if (at > end || size > end - at) throw Damaged();
       at += size;
-      if (kind == cubinKind) largestCubin = std::max({largestCubin, size, unpackedSize});
       if (kind != cubinKind && kind != ptxKind) continue;
       module.push_back({static_cast<int>(numberAt(header, 28, 2)), kind == ptxKind,
                         (flags & debugFlag) != 0, (flags & exactFlag) != 0,
                         (flags & familyFlag) != 0});
+      if (kind == ptxKind) continue;
+      hasCubin = true;
+      hasCode = hasCode || holdsCode(module.back().sm, std::max(size, unpackedSize));
     }
-    if (largestCubin != 0 && largestCubin <= largestEmptyCubin) module.clear();
+    if (hasCubin && !hasCode) module.clear();
     return module;
   }
 

@@ -59,10 +59,6 @@ TEST_WITH_PARTS("checks: the GPU code that is read is what cuobjdump lists") {
       listed.insert(at->str(1) + at->str(2) + (debug ? " -G" : ""));
     }
     CHECK_FALSE(read.empty());
-    // cuobjdump also lists the empty module that nvcc links in, for each GPU.
-    std::erase_if(listed, [&](const std::string& each) {
-      return std::string(name) == "for_many" && (each == "elf90 -G" || each == "elf100 -G");
-    });
     CHECK_MESSAGE(read == listed, dump);
   }
   CHECK(elfOf("no_kernel").device.modules.empty());
