@@ -78,6 +78,9 @@ cudap_room(tools server/tools PUBLIC board PRIVATE nlohmann_json::nlohmann_json)
 
 file(GLOB board_scripts CONFIGURE_DEPENDS server/board/scripts/*.sh)
 cudap_embed_scripts(board ${board_scripts})
+file(GLOB tools_scripts CONFIGURE_DEPENDS server/tools/scripts/*.sh)
+cudap_embed_scripts(tools ${tools_scripts})
+cudap_embed_scripts(transport "${PROJECT_SOURCE_DIR}/transport/scripts/proxy.sh")
 
 file(GLOB subcommands CONFIGURE_DEPENDS server/cli/*.cpp)
 list(FILTER subcommands EXCLUDE REGEX "/reference_main[.]cpp$")

@@ -34,6 +34,8 @@ struct Question {
   std::string host = {};
   int port = 0;
   std::vector<std::string> choices = {};
+  /// Whether a jump host asks, and not the board.
+  bool jumpHost = false;
 
   [[nodiscard]] const char* kindName() const {
     constexpr std::array names = {"hostKey", "password", "passphrase", "question", "process"};

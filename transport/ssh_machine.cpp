@@ -6,9 +6,18 @@
 #include "transport/ssh/channel.hpp"
 #include "transport/ssh/known_hosts.hpp"
 #include "transport/ssh/login.hpp"
+#include "transport/ssh/proxy_command.hpp"
 #include "transport/ssh/wire.hpp"
 
 namespace cudap::transport {
+namespace {
+
+std::string handshakeAdvice(const ssh::Settings& settings) {
+  return fmt::format("Check that this is the {}'s SSH port; `{}` must work.",
+                     settings.isJumpHost ? "jump host" : "board", settings.sshCommand);
+}
+
+}  // namespace
 
 SshMachine::SshMachine(const Executor& executor, Trace trace)
     : trace_(std::move(trace)), connection_(std::make_shared<ssh::Connection>(executor)) {}
@@ -20,7 +29,7 @@ Task<> SshMachine::connect(ssh::Destination destination, Prompter& prompter) {
   const ssh::KnownHost known = co_await ssh::KnownHost::lookUp(here_, settings);
 
   trace_(fmt::format("connecting to {} with libssh2 {}", settings.address(), libssh2_version(0)));
-  co_await connection_->connect(settings);
+  co_await reach(settings, prompter);
   const std::string key = co_await shakeHands(settings, known.preferredAlgorithms());
   co_await known.verify(key, prompter);
   trace_(fmt::format("the {} host key is trusted", ssh::keyTypeOf(key)));
@@ -32,13 +41,43 @@ Task<> SshMachine::connect(ssh::Destination destination, Prompter& prompter) {
   connection_->keepAlive();
 }
 
+Task<> SshMachine::reach(ssh::Settings settings, Prompter& prompter) {
+  std::shared_ptr<Process> tunnel;
+  if (settings.jumpHost) {
+    jumpHost_ = std::make_unique<SshMachine>(connection_->executor(), trace_);
+    co_await jumpHost_->connect(*settings.jumpHost, prompter);
+    tunnel = co_await ssh::openTunnel(jumpHost_->connection_, settings);
+  } else if (!settings.proxyCommand.empty()) {
+    const ssh::Asker ask = std::bind_front(&SshMachine::askForProxy, this, std::ref(prompter), settings);
+    tunnel = co_await ssh::startProxyCommand(here_, settings.proxyCommand, ask);
+  } else {
+    co_return co_await connection_->connect(settings);
+  }
+  connection_->connectThrough(tunnel, settings);
+}
+
+Task<std::optional<std::string>> SshMachine::askForProxy(Prompter& prompter, ssh::Settings settings, Question question) {
+  if (!shakingHands_) co_return std::nullopt;
+  handshakeLimit_.reset();
+  const std::optional<std::string> answer = co_await prompter.ask(std::move(question));
+  if (shakingHands_) limitHandshake(settings);
+  co_return answer;
+}
+
+void SshMachine::limitHandshake(const ssh::Settings& settings) {
+  const Error late(fmt::format("{} did not answer as an SSH server within {} s.", settings.address(),
+                               settings.connectTimeout.count()),
+                   handshakeAdvice(settings));
+  handshakeLimit_.emplace(connection_->executor(), settings.connectTimeout,
+                          [this, late] { connection_->fail(late); });
+}
+
 Task<std::string> SshMachine::shakeHands(ssh::Settings settings, std::string algorithms) {
-  const std::string advice =
-      fmt::format("Check that this is the board's SSH port; `{}` must work.", settings.sshCommand);
-  const Alarm deadline(connection_->executor(), settings.connectTimeout, [&] {
-    connection_->fail(Error(fmt::format("{} did not answer as an SSH server within {} s.",
-                                        settings.address(), settings.connectTimeout.count()),
-                            advice));
+  shakingHands_ = true;
+  limitHandshake(settings);
+  const Finally done([this] {
+    shakingHands_ = false;
+    handshakeLimit_.reset();
   });
 
   LIBSSH2_SESSION* session = connection_->session();
@@ -49,7 +88,7 @@ Task<std::string> SshMachine::shakeHands(ssh::Settings settings, std::string alg
     const bool blameLibrary = result == LIBSSH2_ERROR_KEX_FAILURE && !ssh::supportsModernRsa();
     throw Error(fmt::format("The SSH handshake with {} failed: {}.", settings.address(),
                             connection_->lastError()),
-                blameLibrary ? ssh::oldLibraryAdvice() : advice);
+                blameLibrary ? ssh::oldLibraryAdvice() : handshakeAdvice(settings));
   }
   std::size_t size = 0;
   const char* key = libssh2_session_hostkey(session, &size, nullptr);
@@ -64,6 +103,7 @@ void SshMachine::close() {
   here_.close();
   if (agent_) agent_->close();
   connection_->close();
+  if (jumpHost_) jumpHost_->close();
 }
 
 }  // namespace cudap::transport

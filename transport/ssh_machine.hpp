@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "transport/local_machine.hpp"
@@ -24,13 +25,18 @@ class SshMachine final : public Machine {
   SshMachine(const Executor& executor, Trace trace);
   ~SshMachine() override;
 
-  /// Reaches the host, checks its key and logs in.
+  /// Reaches the host, through jump hosts if need be, checks its key and logs in. `prompter` must
+  /// outlive the machine.
   Task<> connect(ssh::Destination destination, Prompter& prompter);
 
   Task<std::shared_ptr<Process>> start(Command command) override;
   void close() override;
 
  private:
+  Task<> reach(ssh::Settings settings, Prompter& prompter);
+  /// The user's time to answer does not count against the handshake.
+  Task<std::optional<std::string>> askForProxy(Prompter& prompter, ssh::Settings settings, Question question);
+  void limitHandshake(const ssh::Settings& settings);
   /// Returns the host's key.
   Task<std::string> shakeHands(ssh::Settings settings, std::string algorithms);
 
@@ -39,6 +45,9 @@ class SshMachine final : public Machine {
   LocalMachine here_;
   std::shared_ptr<ssh::Connection> connection_;
   std::unique_ptr<ssh::Agent> agent_;
+  std::unique_ptr<SshMachine> jumpHost_;
+  bool shakingHands_ = false;
+  std::optional<Alarm> handshakeLimit_;
   Mutex opening_;
 };
 

@@ -61,6 +61,7 @@ Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter*
     prepared.processId = co_await findProcess(machine_, launch, prompter);
   const Layout layout = co_await open(launch, prepared.processId);
   prepared.program = layout.program;
+  prepared.slowKernels = layout.slowKernels;
   // Early, so that it starts up while the files travel.
   if (!launch.noDebug) prepared.debugger = co_await startDebugger(launch, layout);
   co_await provideFiles(launch, layout);

@@ -24,6 +24,7 @@ namespace cudap::board {
 struct Prepared : config::Target {
   /// Null with `noDebug`.
   std::shared_ptr<transport::Process> debugger;
+  bool slowKernels = false;
 };
 
 /// All that one run has on the program's machine, from the probe to the last process's end.

@@ -31,8 +31,8 @@ Error failure(const char* what, const transport::Outcome& outcome, const char* f
 }  // namespace
 
 Task<std::optional<std::string>> Credentials::ask(Question question) {
-  const bool lasting =
-      question.kind == Question::Kind::Password || question.kind == Question::Kind::Passphrase;
+  // The board's password is none of a jump host's business.
+  const bool lasting = (question.kind == Question::Kind::Password && !question.jumpHost) || question.kind == Question::Kind::Passphrase;
   if (lasting && !question.retry && !passwordCommand_.empty()) {
     co_return co_await askPasswordCommand(question);
   }

@@ -125,6 +125,12 @@ Task<Answers> askHere(transport::Machine& here, const config::Launch& launch, co
   return ask(here, {asker, "gdb", fs::current_path(), launch.debuggerPath});
 }
 
+bool hasDebugKernels(const checks::Binary& binary) {
+  return std::ranges::any_of(binary.elf.device.modules, [](const checks::Module& module) {
+    return std::ranges::any_of(module, &checks::Image::debug);
+  });
+}
+
 /// Those whose debug information and GPU code matter.
 std::vector<Binaries::File> filesToCheck(const config::Launch& launch, int processId) {
   if (launch.mode == config::Mode::CoreDump || (processId == 0 && programOnBoard(launch).empty()))
@@ -159,7 +165,8 @@ Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, in
                    evidence["input"],
                    evidence["gpu_dump"],
                    attachAdvice(evidence),
-                   warningsUnlessRefused(checks::checkAll(evidence))};
+                   warningsUnlessRefused(checks::checkAll(evidence)),
+                   std::ranges::any_of(evidence.binaries, hasDebugKernels)};
 }
 
 Task<checks::Findings> examine(transport::Machine& machine, transport::Machine& here,

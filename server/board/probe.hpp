@@ -26,6 +26,8 @@ struct Layout {
   std::string attachAdvice;
   /// What may keep some of the debugging from working, each with its fix.
   std::vector<std::string> warnings;
+  /// Whether any kernel is seen to be built with -G.
+  bool slowKernels = false;
 };
 
 /// Whether the local program is copied, rather than run where it is.

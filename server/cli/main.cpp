@@ -25,6 +25,9 @@ int main(int argc, char** argv) try {
   cudap::cli::addInit(app);
   cudap::cli::addRun(app);
   cudap::cli::addDoctor(app);
+  cudap::cli::addMemcheck(app);
+  cudap::cli::addProfile(app);
+  cudap::cli::addHeaders(app);
   cudap::cli::addTerminal(app);
   CLI11_PARSE(app, argc, argv);
   if (!app.get_subcommands().empty()) return EXIT_SUCCESS;

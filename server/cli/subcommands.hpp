@@ -12,6 +12,9 @@ namespace cudap::cli {
 
 void addDoctor(CLI::App& app);
 void addInit(CLI::App& app);
+void addHeaders(CLI::App& app);
+void addMemcheck(CLI::App& app);
+void addProfile(CLI::App& app);
 void addRun(CLI::App& app);
 void addTerminal(CLI::App& app);
 

@@ -35,8 +35,7 @@ Task<> Job::prepare(config::Launch launch) {
                 R"(Choose one whose "request" is "launch", with --name.)");
   }
   co_await addBoard(std::move(launch));
-  const board::Prepared prepared = co_await board().prepare(launch_, visit_.prompter());
-  program_ = prepared.program;
+  prepared_ = co_await board().prepare(launch_, visit_.prompter());
 }
 
 Task<> Job::open(config::Launch launch) {

@@ -39,11 +39,14 @@ class Job {
   /// To standard output.
   Task<> print(std::string text);
 
+  [[nodiscard]] const config::Launch& launch() const { return launch_; }
   board::Board& board() { return boards_.back(); }
   /// A private folder on the board, which goes at the end. Its name needs no quoting.
   std::string folder() { return board().guard().folder(); }
   /// The program's path on the board.
-  [[nodiscard]] const std::string& program() const { return program_; }
+  [[nodiscard]] const std::string& program() const { return prepared_.program; }
+  /// Whether it was built with -G.
+  [[nodiscard]] bool slowKernels() const { return prepared_.slowKernels; }
   Notices& notices() { return visit_.notices(); }
 
  private:
@@ -55,7 +58,7 @@ class Job {
 
   Visit visit_;
   config::Launch launch_;
-  std::string program_;
+  board::Prepared prepared_;
   /// The last is current. Those before are kept for the coroutines that they have yet to end.
   std::deque<board::Board> boards_;
   std::unique_ptr<transport::Pipe> input_;

@@ -19,6 +19,7 @@ Task<> Visit::carryOut(const std::function<Task<int>()>& work) {
   } catch (const std::exception&) {
     failure_ = std::current_exception();
   }
+  prompter_.close();
   link_.close();
 }
 

@@ -58,6 +58,19 @@ TEST_ON(PlainGdb, "run: the program is stopped and nothing stays however cudap e
   ::kill(cudap->pid(), SIGTERM);
   CHECK(cudap->wait() == 130);
   rig.awaitCleanBoard();
+
+  Relay relay(rig.board.port());
+  Json far = rig.through(relay);
+  far["args"] = {"sleep", parked};
+  project.configure("robot", far);
+  const auto cutOff = project.start("exec \"$0\" run");
+  readUpTo(*cutOff, "working");
+  relay.cut = true;
+  const Printed lost = project.finish(*cutOff);
+  CHECK(lost.status == 1);
+  CHECK_HAS(lost.errors, "was lost");
+  rig.awaitCleanBoard();
+  CHECK(fs::exists(parked));
 }
 
 TEST_WITH_PARTS("run: a terminal is asked and shows progress and is typed on") {

@@ -51,6 +51,12 @@ class Project {
     return finish(*start("exec \"$0\" " + words + " </dev/null", more));
   }
 
+  /// Runs a shell line on the board, which must have a /usr/local of its own.
+  void install(const std::string& line) const {
+    rig_.board.requireIsolation();
+    run({"ssh", "-F", rig_.board.sshConfig(), "board", line});
+  }
+
   /// The results that have this extension.
   [[nodiscard]] std::vector<fs::path> results(const std::string& extension) const {
     std::vector<fs::path> found;

@@ -12,4 +12,7 @@ namespace cudap::transport::ssh {
 Task<std::shared_ptr<Process>> startOnChannel(std::shared_ptr<Connection> connection,
                                               Mutex& opening, Command command);
 
+/// Has a jump host connect to the next one, and returns the stream to that.
+Task<std::shared_ptr<Process>> openTunnel(std::shared_ptr<Connection> connection, Settings next);
+
 }  // namespace cudap::transport::ssh

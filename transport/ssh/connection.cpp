@@ -22,6 +22,10 @@ constexpr std::size_t bufferSize = std::size_t{64} << 10;
 constexpr std::chrono::seconds keepAliveAfter{3};
 
 Error unreachable(const Settings& settings, const std::string& why) {
+  if (settings.isJumpHost) {
+    return Error(fmt::format("Cannot reach the jump host at {}: {}.", settings.address(), why),
+                 fmt::format("Check ProxyJump in the SSH configuration; `{}` must work.", settings.sshCommand));
+  }
   return Error(fmt::format("Cannot reach the board at {}: {}.", settings.address(), why),
                fmt::format("Check that it is on, on this network and running sshd, and that "
                            "\"board\" is right; `{}` must work.",
@@ -34,6 +38,7 @@ struct Connection::Socket {
   explicit Socket(const Executor& executor) : resolver(executor), stream(executor) {}
   tcp::resolver resolver;
   tcp::socket stream;
+  std::array<char, bufferSize> buffer{};
 };
 
 Connection::Connection(const Executor& executor)
@@ -106,6 +111,18 @@ Task<> Connection::connect(Settings settings) {
   spawn(executor_, transmit(shared_from_this()));
 }
 
+void Connection::connectThrough(std::shared_ptr<Process> tunnel, const Settings& settings) {
+  if (ended_) {
+    tunnel->close();
+    std::rethrow_exception(ended_);
+  }
+  address_ = settings.address();
+  tunnel_ = std::move(tunnel);
+  socket_->stream.open(tcp::v4());  // libssh2 wants a descriptor, though it moves no bytes on it.
+  spawn(executor_, receive(shared_from_this()));
+  spawn(executor_, transmit(shared_from_this()));
+}
+
 Task<long> Connection::drive(std::function<long()> call) {
   for (;;) {
     if (ended_) std::rethrow_exception(ended_);
@@ -115,32 +132,54 @@ Task<long> Connection::drive(std::function<long()> call) {
   }
 }
 
-Task<> Connection::receive(std::shared_ptr<Connection> /*self*/) {
-  std::string buffer(bufferSize, '\0');
+Task<std::string> Connection::readBytes() {
+  if (tunnel_) co_return co_await tunnel_->read();
   error_code error;
-  while (!error) {
-    const std::size_t size = co_await socket_->stream.async_read_some(
-        asio::buffer(buffer), asio::redirect_error(asio::use_awaitable, error));
-    inbound_.erase(0, std::exchange(inboundTaken_, 0));
-    inbound_.append(buffer, 0, size);
-    lastHeard_ = Clock::now();
-    wake();
+  const std::size_t size = co_await socket_->stream.async_read_some(
+      asio::buffer(socket_->buffer), asio::redirect_error(asio::use_awaitable, error));
+  if (error && error != asio::error::eof) throw Error(error.message());
+  co_return std::string(socket_->buffer.data(), size);
+}
+
+Task<> Connection::writeBytes(std::string bytes) {
+  if (tunnel_) co_return co_await tunnel_->write(std::move(bytes));
+  error_code error;
+  co_await asio::async_write(socket_->stream, asio::buffer(bytes),
+                             asio::redirect_error(asio::use_awaitable, error));
+  if (error) throw Error(error.message());
+}
+
+Task<> Connection::receive(std::shared_ptr<Connection> /*self*/) {
+  std::string why = "the board closed it";
+  try {
+    for (;;) {
+      const std::string bytes = co_await readBytes();
+      if (bytes.empty()) break;
+      inbound_.erase(0, std::exchange(inboundTaken_, 0));
+      inbound_ += bytes;
+      lastHeard_ = Clock::now();
+      wake();
+    }
+  } catch (const Error& error) {
+    why = error.what();
   }
+  wake();
   co_await yield();  // The last bytes may say why, and those who were woken read them first.
-  fail(lost(error == asio::error::eof ? "the board closed it" : error.message()));
+  fail(lost(why));
 }
 
 Task<> Connection::transmit(std::shared_ptr<Connection> /*self*/) {
-  error_code error;
-  while (!error && !ended_) {
-    co_await queued_.until([this] { return !outbound_.empty() || ended_; });
-    const bool wasCongested = congested();
-    const std::string bytes = std::exchange(outbound_, {});
-    if (wasCongested) wake();
-    co_await asio::async_write(socket_->stream, asio::buffer(bytes),
-                               asio::redirect_error(asio::use_awaitable, error));
+  try {
+    while (!ended_) {
+      co_await queued_.until([this] { return !outbound_.empty() || ended_; });
+      const bool wasCongested = congested();
+      std::string bytes = std::exchange(outbound_, {});
+      if (wasCongested) wake();
+      co_await writeBytes(std::move(bytes));
+    }
+  } catch (const Error& error) {
+    fail(lost(error.what()));
   }
-  fail(lost(error.message()));
 }
 
 void Connection::keepAlive() {
@@ -165,6 +204,9 @@ Task<> Connection::watch(std::shared_ptr<Connection> /*self*/) {
 }
 
 Error Connection::lost(const std::string& why) const {
+  // What a tunnel says is whole sentences.
+  if (tunnel_ && (why.ends_with('.') || why.find("ProxyCommand") != std::string::npos))
+    return Error(fmt::format("The way to {} was lost: {}", address_, why));
   return Error(fmt::format("The connection to {} was lost: {}.", address_, why),
                "Check the board's power and network, then start again.");
 }
@@ -178,6 +220,7 @@ void Connection::end(std::exception_ptr reason) {
   ended_ = std::move(reason);
   error_code ignored;
   socket_->stream.close(ignored);
+  if (tunnel_) tunnel_->close();
   for (Signal* signal : {&activity_, &queued_, &ending_}) signal->notify();
 }
 

@@ -16,7 +16,7 @@ namespace cudap::transport::ssh {
 /// A board that sends nothing for this long, keep-alives unanswered, counts as lost.
 inline constexpr std::chrono::seconds silenceLimit{10};
 
-/// A libssh2 session on an Asio socket, and the pump that moves its bytes.
+/// A libssh2 session on an Asio socket or a tunnel, and the pump that moves its bytes.
 ///
 /// libssh2 never touches the socket: it reads from and writes to two buffers. Its writes therefore
 /// always go through whole, which matters because a half-sent packet blocks every other channel
@@ -28,6 +28,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   /// Reaches the host. The handshake is left to the caller.
   Task<> connect(Settings settings);
+  /// The same through a stream that already leads there.
+  void connectThrough(std::shared_ptr<Process> tunnel, const Settings& settings);
   void close();
 
   /// Repeats a libssh2 call, each time something has happened, until it stops asking to wait.
@@ -53,6 +55,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   struct Socket;
 
+  /// Empty at the end. Both throw an Error that holds only the cause.
+  Task<std::string> readBytes();
+  Task<> writeBytes(std::string bytes);
   Task<> receive(std::shared_ptr<Connection> self);
   Task<> transmit(std::shared_ptr<Connection> self);
   Task<> watch(std::shared_ptr<Connection> self);
@@ -60,6 +65,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   Executor executor_;
   std::unique_ptr<Socket> socket_;
+  std::shared_ptr<Process> tunnel_;
   _LIBSSH2_SESSION* session_;
   std::string address_;
 

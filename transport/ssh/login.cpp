@@ -38,6 +38,11 @@ Error refusal(const Login& login, const std::string& methods) {
                            ? " To be asked for it, turn off BatchMode in your SSH configuration."
                            : " Type it when asked; if your editor did not ask, set "
                              "\"passwordCommand\" or the variable SSH_ASKPASS.";
+  if (settings.isJumpHost) {
+    return Error(fmt::format("The jump host {} refused the login of \"{}\".{}", settings.address(),
+                             settings.user, notes),
+                 fmt::format("Put your key there with ssh-copy-id; `{}` must work.", settings.sshCommand));
+  }
   return Error(fmt::format("{} refused the login of \"{}\".{}{}", settings.address(), settings.user,
                            notes, asking),
                fmt::format("Check the user name in \"board\", or put your key on the board with "
@@ -64,6 +69,7 @@ Task<long> Login::exchange(std::function<long()> call) {
 
 Task<std::optional<std::string>> Login::ask(Question question) {
   std::optional<std::string> answer;
+  question.jumpHost = settings_.isJumpHost;
   if (!settings_.batchMode) answer = co_await prompter_.ask(std::move(question));
   asked_ = true;
   answered_ = answered_ || answer;

@@ -32,12 +32,14 @@ class Options {
     return values.empty() || values.front() == "none" ? "" : values.front();
   }
 
-  /// `ssh -G` leaves `~`, `${NAME}` and `%` tokens in some paths.
-  [[nodiscard]] std::string expand(const std::string& path) const {
+  /// `ssh -G` leaves `~`, `${NAME}` and `%` tokens in some paths. A shell line's variables
+  /// are left to the shell.
+  [[nodiscard]] std::string expand(const std::string& path, bool variables = true) const {
     const std::map<char, std::string> tokens = {{'%', "%"},
                                                 {'d', expandHome("~")},
                                                 {'h', (*this)["hostname"]},
-                                                {'l', hostName()},
+                                                {'k', (*this)[all("hostkeyalias").empty() ? "host" : "hostkeyalias"]},
+{'l', hostName()},
                                                 {'n', (*this)["host"]},
                                                 {'p', (*this)["port"]},
                                                 {'r', (*this)["user"]},
@@ -46,7 +48,7 @@ class Options {
     for (std::size_t i = 0; i < path.size(); ++i) {
       if (path[i] == '%' && tokens.contains(path[i + 1])) {
         result += tokens.at(path[++i]);
-      } else if (path.compare(i, 2, "${") == 0 && path.find('}', i) != std::string::npos) {
+      } else if (variables && path.compare(i, 2, "${") == 0 && path.find('}', i) != std::string::npos) {
         const std::size_t end = path.find('}', i);
         result += environmentValue(path.substr(i + 2, end - i - 2));
         i = end;
@@ -90,6 +92,24 @@ Settings::UnknownKeys unknownKeysOf(const std::string& strictness) {
   return Settings::UnknownKeys::Ask;
 }
 
+/// The last of a list of `[ssh://][user@]host[:port]`, to be reached through those before it.
+Destination lastJumpIn(const std::string& list) {
+  Destination jump;
+  const std::size_t comma = list.rfind(',');
+  if (comma != std::string::npos) jump.jumps = list.substr(0, comma);
+  std::string last = list.substr(comma + 1);
+  if (last.starts_with("ssh://")) last.erase(0, std::string_view("ssh://").size());
+  if (const std::size_t at = last.rfind('@'); at != std::string::npos) {
+    jump.user = last.substr(0, at);
+    last.erase(0, at + 1);
+  }
+  const std::size_t colon = last.find(':', last.starts_with('[') ? last.find(']') : 0);
+  if (colon != std::string::npos) jump.port = std::stoi(last.substr(colon + 1));
+  jump.host = last.substr(0, colon);
+  std::erase_if(jump.host, [](char c) { return c == '[' || c == ']'; });
+  return jump;
+}
+
 std::vector<std::string> argumentsFor(const Destination& destination) {
   std::vector<std::string> arguments;
   const auto add = [&](const char* flag, const std::string& value) {
@@ -97,6 +117,7 @@ std::vector<std::string> argumentsFor(const Destination& destination) {
   };
   add("-F", destination.configFile);
   add("-i", destination.identityFile);
+  add("-J", destination.jumps);
   add("-l", destination.user);
   add("-p", destination.port ? std::to_string(*destination.port) : "");
   return arguments;
@@ -121,16 +142,9 @@ std::string adviceFor(const Destination& destination) {
 
 Settings parseSettings(std::string_view output) {
   const Options options(output);
-  if (!options["proxyjump"].empty() || !options["proxycommand"].empty()) {
-    throw Error(
-        fmt::format(
-            "{} is reached through ProxyJump or ProxyCommand, which cudap does not support.",
-            options["hostname"]),
-        "Forward a local port to the board (`ssh -N -L 2222:BOARD:22 JUMPHOST`) and set \"board\" "
-        "to USER@localhost:2222.");
-  }
-
   Settings settings;
+  if (!options["proxyjump"].empty()) settings.jumpHost = lastJumpIn(options["proxyjump"]);
+  settings.proxyCommand = options.expand(options["proxycommand"], /*variables=*/false);
   settings.host = options["hostname"];
   settings.port = options["port"];
   settings.user = options["user"];
@@ -183,6 +197,16 @@ Task<Settings> resolve(Machine& here, Destination destination) {
   }
   Settings settings = parseSettings(outcome.output);
   settings.sshCommand = adviceFor(destination);
+  settings.isJumpHost = destination.hostsBehind > 0;
+  if (!settings.jumpHost) co_return settings;
+
+  constexpr int mostJumps = 8;
+  if (destination.hostsBehind == mostJumps) {
+    throw Error(fmt::format("ProxyJump leads through over {} hosts, or in a circle.", mostJumps),
+                fmt::format("Set `ProxyJump none` for {} in the SSH configuration.", destination.host));
+  }
+  settings.jumpHost->configFile = destination.configFile;
+  settings.jumpHost->hostsBehind = destination.hostsBehind + 1;
   co_return settings;
 }
 

@@ -18,6 +18,10 @@ struct Destination {
   std::optional<int> port;
   std::string configFile;
   std::string identityFile;
+  /// As `ssh -J`.
+  std::string jumps = {};
+  /// How many hosts lie behind this one, if it is a jump host.
+  int hostsBehind = 0;
 };
 
 /// What OpenSSH would use for a destination.
@@ -28,6 +32,10 @@ struct Settings {
   std::string port;
   std::string user;
   std::chrono::seconds connectTimeout{10};
+  /// The way there, if it is not direct: the last jump host, or a shell line.
+  std::optional<Destination> jumpHost;
+  std::string proxyCommand;
+  bool isJumpHost = false;
 
   std::vector<std::string> identityFiles;
   bool identitiesOnly = false;

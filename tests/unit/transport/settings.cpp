@@ -33,8 +33,16 @@ TEST_CASE("transport: an alias resolves as real ssh says") {
   CHECK(settingsFrom("").knownAs == "orin");
 }
 
-TEST_CASE("transport: a jump host is refused and not bypassed") {
-  CHECK_THROWS_AS(settingsFrom("ProxyJump gateway.invalid\n"), Error);
+TEST_CASE("transport: the way to a host is as real ssh says") {
+  const ssh::Destination last =
+      settingsFrom("ProxyJump ssh://a.invalid:1,b,me@[::1]:2222\n").jumpHost.value();
+  CHECK(last.jumps == "ssh://a.invalid:1,b");
+  CHECK(last.user == "me");
+  CHECK(last.host == "::1");
+  CHECK(last.port == 2222);
+  CHECK(settingsFrom("ProxyJump gate\n").jumpHost.value().host == "gate");
+  CHECK_FALSE(settingsFrom("ProxyJump none\n").jumpHost);
+  CHECK(settingsFrom("Port 7\nProxyCommand ${NC:-nc} %h %p 1%%\n").proxyCommand == "${NC:-nc} orin 7 1%");
 }
 
 TEST_CASE("transport: any bytes survive shell quoting through real shells") {

@@ -1,0 +1,32 @@
+#include "server/tools/instrument.hpp"
+
+#include <algorithm>
+
+#include <fmt/ranges.h>
+
+#include "scripts/instruments.hpp"
+#include "server/board/script.hpp"
+#include "server/common/error.hpp"
+
+namespace cudap::tools {
+
+Task<Instruments> findInstruments(Job& job, std::string with, std::vector<std::string> names,
+                                  std::string package) {
+  if (!with.empty()) names.assign(1, with);
+  const transport::Outcome outcome = co_await job.ask(scripts::instruments, "instruments", names);
+  board::Answers answers = board::answersIn(outcome.output);
+  Instruments found{{},
+                    answers.contains("strips_paths"),
+                    static_cast<int>(std::strtol(answers["l4t"].c_str(), nullptr, 10)),
+                    answers["user"] == "0"};
+  for (std::size_t i = 0; i < names.size(); ++i)
+    found.paths.push_back(answers[fmt::format("path.{}", i)]);
+  if (!std::ranges::all_of(found.paths, &std::string::empty)) co_return found;
+  throw Error(Error::Kind::Board,
+              fmt::format("There is no {} on the board.", fmt::join(names, " or ")),
+              fmt::format("Install it there (`sudo apt install nvidia-jetpack`, or {}), or give its "
+                          "path with --with.",
+                          package));
+}
+
+}  // namespace cudap::tools

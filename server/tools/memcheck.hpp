@@ -1,0 +1,10 @@
+#pragma once
+
+#include "server/tools/instrument.hpp"
+
+namespace cudap::tools {
+
+/// `cudap memcheck`. Returns 1 if there are findings, or else the tool's exit status.
+int memcheck(const InstrumentOptions& options);
+
+}  // namespace cudap::tools

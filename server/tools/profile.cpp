@@ -1,0 +1,169 @@
+#include "server/tools/profile.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+#include <fmt/core.h>
+
+#include "scripts/trace.hpp"
+#include "server/board/script.hpp"
+#include "server/common/error.hpp"
+#include "server/common/text.hpp"
+#include "server/tools/gpu_trace.hpp"
+#include "server/tools/results.hpp"
+
+namespace cudap::tools {
+namespace {
+
+/// On this machine. What the profiler did not make is absent.
+struct ProfileFiles {
+  std::string stem;
+  /// Empty if there is none.
+  std::string report = {};
+
+  [[nodiscard]] std::string trace() const { return stem + ".csv"; }
+  [[nodiscard]] std::string complaints() const { return stem + ".log"; }
+  [[nodiscard]] std::string timeline() const { return stem + ".json"; }
+};
+
+std::vector<std::string> profilerCommand(const Profiler& profiler, const std::string& folder) {
+  if (!profiler.nvprof) return {profiler.path, "profile", "--output", folder + "/report"};
+  return {profiler.path, "--export-profile", folder + "/report.nvvp", "--log-file",
+          folder + "/profiler.log"};
+}
+
+Task<> fetchProfile(Job& job, const Profiler& profiler, ProfileFiles& files) {
+  const std::vector<std::string> arguments = {profiler.nvprof ? "nvprof" : "nsys", profiler.path};
+  const transport::Outcome outcome = co_await job.ask(scripts::trace, "trace", arguments);
+  const std::string extension = board::answersIn(outcome.output)["extension"];
+  // The board's word becomes part of a name here.
+  if (!extension.empty() && !contains(extension, "/")) {
+    files.report = files.stem + "." + extension;
+    co_await job.board().download(job.folder() + "/report." + extension, files.report);
+  }
+  co_await job.board().download(job.folder() + "/trace.csv", files.trace());
+  co_await job.board().download(job.folder() + "/profiler.log", files.complaints());
+}
+
+/// Its warnings and errors, which also stand in nvprof's list.
+std::string complaintsIn(const ProfileFiles& files) {
+  constexpr std::size_t longest = 4000;
+  std::string complaints;
+  for (const std::string& path : {files.complaints(), files.trace()}) {
+    std::ifstream file(path);
+    for (std::string line; complaints.size() < longest && std::getline(file, line);) {
+      const std::size_t start =
+          std::min({line.find("Warning: "), line.find("Error: "), line.find("ERROR: ")});
+      if (start != std::string::npos && !contains(complaints, line.substr(start)))
+        complaints += line.substr(start, longest) + '\n';
+    }
+  }
+  return complaints;
+}
+
+GpuTotals writeTimeline(const ProfileFiles& files) {
+  GpuTotals totals;
+  std::ifstream csv(files.trace());
+  std::ofstream json(files.timeline());
+  Timeline timeline(json);
+  readGpuTrace(csv, [&](const GpuWork& work) {
+    totals.add(work);
+    timeline.add(work);
+  });
+  timeline.finish();
+  if (json) return totals;
+  throw Error(Error::Kind::Configuration, fmt::format("Cannot write {}.", files.timeline()),
+              "Check its folder's permissions and the free space.");
+}
+
+Task<> tellProfile(Job& job, const ProfileFiles& files, int status) {
+  const std::string complaints = complaintsIn(files);
+  for (const std::string_view line : linesOf(complaints)) job.notices().say(std::string(line));
+  if (!files.report.empty()) job.notices().say(fmt::format("The report is {}.", files.report));
+  const GpuTotals totals = writeTimeline(files);
+  std::remove(files.complaints().c_str());
+  if (totals.empty()) {
+    for (const std::string& path : {files.trace(), files.timeline()}) std::remove(path.c_str());
+    throw Error(Error::Kind::Board, "The profile is empty.",
+                files.report.ends_with(".qdstrm")
+                    ? "The board's nsys has no importer; open the report in Nsight Systems."
+                    : whyProfileIsEmpty(complaints, status));
+  }
+  co_await job.print(totals.tables());
+  job.notices().say(fmt::format("Open {} in Perfetto for the timeline.", files.timeline()));
+}
+
+Task<int> takeProfile(Job& job, config::Launch launch, const InstrumentOptions& options) {
+  co_await job.prepare(launch);
+  const std::vector<std::string> names = {"nsys", "nvprof"};
+  const Instruments found =
+      co_await findInstruments(job, options.with, names, "an nsight-systems-* package");
+  const Profiler profiler = chooseProfiler(found);
+  if (profiler.needsRoot) {
+    job.notices().say("nvprof needs root on a Jetson, so the program runs with sudo.");
+    launch.sudo = true;
+    co_await job.prepare(launch);
+  }
+  if (job.slowKernels()) {
+    job.notices().say(
+        "This program was built with -G, which turns off the kernels' optimisation, so its times "
+        "say little. Build it with -O2 -lineinfo.");
+  }
+
+  ProfileFiles files{resultStem(options.output, job.program())};
+  std::vector<std::string> front = profilerCommand(profiler, job.folder());
+  front.insert(front.end(), options.options.begin(), options.options.end());
+  job.notices().say(fmt::format("Profiling with {}.", profiler.path));
+  const int status = co_await job.runToReport(front);
+  co_await fetchProfile(job, profiler, files);
+  co_await job.finish();
+  co_await tellProfile(job, files, status);
+  co_return status;
+}
+
+}  // namespace
+
+Profiler chooseProfiler(const Instruments& found) {
+  // Up to JetPack 4, whose nsys is meant to be driven from a PC. nvprof cannot profile an Orin.
+  constexpr int lastL4tForNvprof = 32;
+  const bool old = found.l4t > 0 && found.l4t <= lastL4tForNvprof;
+  const std::string& preferred = old ? found.paths.back() : found.paths.front();
+  const std::string& other = old ? found.paths.front() : found.paths.back();
+  Profiler profiler{preferred.empty() ? other : preferred};
+  profiler.nvprof = contains(std::filesystem::path(profiler.path).filename().string(), "nvprof");
+  profiler.needsRoot = profiler.nvprof && found.l4t > 0 && !found.root;
+  return profiler;
+}
+
+std::string whyProfileIsEmpty(const std::string& complaints, int status) {
+  const auto says = [&](const char* words) { return contains(complaints, words); };
+  if (says("ERR_NVGPUCTRPERM") || says("rivilege") || says("ermission"))
+    return "The account may not profile the GPU. Set \"sudo\" to true.";
+  if (says("not supported on devices"))
+    return "nvprof does not support this GPU. Install nsys on the board, or name it with --with.";
+  if (says("unable to locate cuda driver"))
+    return "The board has no CUDA driver. `cudap doctor` tells what is missing.";
+  if (says("ERROR: "))
+    return "The board's nsys could not list its own report; open that in Nsight Systems.";
+  if (status != 0) {
+    return fmt::format(
+        "The run ended with status {}, before the GPU did any work or before that was recorded. "
+        "Check with `cudap run` that the program works, and check the options behind `--`.",
+        status);
+  }
+  if (says("not been started correctly")) {
+    return "The program did not use CUDA, or may not be profiled. Check the results of its CUDA "
+           "calls, and then set \"sudo\" to true.";
+  }
+  return "The program ran no kernel and made no copy that the profiler saw. Check the results of "
+         "its CUDA calls, and have it call cudaDeviceSynchronize() before it exits. For CUDA "
+         "graphs "
+         "under nsys, add `-- --cuda-graph-trace=node`.";
+}
+
+int profile(const InstrumentOptions& options) {
+  const config::Launch launch = enter(options.choice);
+  return Job::perform([&](Job& job) { return takeProfile(job, launch, options); });
+}
+
+}  // namespace cudap::tools

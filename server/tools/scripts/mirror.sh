@@ -1,0 +1,16 @@
+#!/bin/sh
+# Lists the files in these folders, each as "SIZE TIME PATH" and a NUL, with one more NUL at the end.
+# Then it reads paths that end in NUL, and sends those files' bytes with nothing between.
+run_folder=$1
+shift
+exec 2>/dev/null
+
+# Once the answer has come, so has all that the login shell printed.
+printf '\ncudap:mirror=ready\n'
+read -r _ || exit
+printf '\0'
+find -L "$@" -type f -readable -printf '%s %T@/%C@ %p\0'
+printf '\0'
+
+# All are read first, since cudap does not listen while it writes.
+cat >"$run_folder/wanted" && xargs -0 -r cat -- <"$run_folder/wanted"

@@ -1,0 +1,123 @@
+#include <csignal>
+
+#include <fmt/core.h>
+
+#include "e2e/project.hpp"
+
+namespace cudap::test {
+namespace {
+
+BoardOptions forwarding(bool password = false) {
+  return {.sshdConfig = std::string("DisableForwarding no\n") +
+                        (password ? "PasswordAuthentication yes\nPubkeyAuthentication no" : ""),
+          .password = password};
+}
+
+/// An entry for an SSH configuration, under which its host key is known or is to be.
+std::string hostEntry(const std::string& alias, const Board& host) {
+  return fmt::format(
+      "Host {}\n  HostName 127.0.0.1\n  Port {}\n  User {}\n  IdentityFile {}\n"
+      "  UserKnownHostsFile {}\n",
+      alias, host.port(), host.user(), host.userKey().string(), host.knownHosts().string());
+}
+
+void reachBoardBy(const Board& board, const std::string& way, const std::string& entries) {
+  board.configureSsh(
+      fmt::format("{}Host board\n  {}\n  IdentityFile {}\n", entries, way, board.userKey().string()));
+}
+
+std::string sshThrough(const Board& board) {
+  return "ProxyCommand ssh -F " + board.sshConfig().string() + " -W %h:%p gate";
+}
+
+}  // namespace
+
+TEST_ON(PlainGdb, "case 15: an alias with two jump hosts is debugged") {
+  const Board outer(forwarding());
+  const Board inner(forwarding());
+  reachBoardBy(rig.board, "ProxyJump outer,inner", hostEntry("outer", outer) + hostEntry("inner", inner));
+  const fs::path log = rig.board.host() / "log";
+  // Its megabytes are more than a tunnel's window.
+  const fs::path program = rig.board.host() / "talk";
+  writeFile(program, readFile(builtProgram("talk")) + std::string(5 << 20, 'x'), true);
+  rig.runTo("talk.cpp", "@list", {{"program", program}, {"args", {"args", "far"}}, {"logFile", log}});
+  CHECK(client.evaluate("argc").value == "3");
+  for (const Board* hop : std::array<const Board*, 3>{&outer, &inner, &rig.board})
+    CHECK_HAS(readFile(log), fmt::format("connecting to 127.0.0.1 port {} ", hop->port()));
+
+}
+
+TEST_WITH_PARTS("jump hosts: their questions and errors reach the user") {
+  const Board gate(forwarding(/*password=*/true));
+  const Rig rig(Setup::PlainGdb);
+  const Project project(rig);
+  const fs::path asked = rig.board.host() / "asked";
+  project.configureLine("echo arrived", {{"passwordCommand", "touch " + asked.string()}});
+
+  for (const std::string& way : {std::string("ProxyJump gate"), sshThrough(rig.board)}) {
+    fs::remove(gate.knownHosts());
+    reachBoardBy(rig.board, way, hostEntry("gate", gate));
+    const auto terminal = project.startOnTerminal("run");
+    CHECK_HAS(readUpTo(*terminal, "(yes/no) "), "SHA256:");
+    terminal->write("yes\n");
+    readUpTo(*terminal, "assword");
+    terminal->write(std::string(boardPassword) + "\n");
+    CHECK(readUpTo(*terminal, "arrived").find(boardPassword) == std::string::npos);
+    CHECK(terminal->wait() == 0);
+    CHECK_HAS(project.cudap("run").errors,
+              way == "ProxyJump gate" ? "The jump host 127.0.0.1 port" : "Permission denied");
+  }
+  // The board's password is not for the jump host.
+  CHECK_FALSE(fs::exists(asked));
+
+  // The board itself forwards nothing.
+  reachBoardBy(rig.board, "ProxyJump gate", hostEntry("gate", rig.board));
+  CHECK_HAS(project.cudap("run").errors, "The jump host gate cannot reach 127.0.0.1");
+  reachBoardBy(rig.board, "ProxyJump gate", hostEntry("gate", gate) + "  ProxyJump board\n");
+  CHECK_HAS(project.cudap("run").errors, "in a circle");
+  reachBoardBy(rig.board, "ProxyCommand /no/such/proxy %h", "");
+  CHECK_HAS(project.cudap("run").errors, "/no/such/proxy");
+}
+
+TEST_WITH_PARTS("jump hosts: a ProxyCommand ends with cudap") {
+  const Rig rig(Setup::PlainGdb);
+  const Project project(rig);
+  project.configureLine("true");
+  // It never notices the end of its input.
+  reachBoardBy(rig.board, "ProxyCommand sh -c 'sleep 600 & wait'", "");
+  const Scratch temporary;
+  const std::string mark = "TMPDIR=" + temporary.path().string();
+  const auto sleeps = [&] {
+    const std::vector<RunningProcess> processes = processesWith(mark);
+    return std::ranges::count(processes, "sleep", &RunningProcess::name) == 1;
+  };
+  for (const int signal : {SIGINT, SIGKILL}) {
+    const auto cudap = project.start("exec \"$0\" run", {{"TMPDIR", temporary.path()}});
+    waitUntil(sleeps, "the start of the command");
+    ::kill(cudap->pid(), signal);
+    CHECK(cudap->wait() == 128 + signal);
+    waitUntil([&] { return processesWith(mark).empty(); }, "the end of the command");
+    CHECK(fs::is_empty(temporary.path()));
+  }
+}
+
+TEST_WITH_PARTS("a board is reached by its IPv6 address") {
+  if (readFile("/proc/net/if_inet6").find(" lo\n") == std::string::npos) {
+    MESSAGE("SKIPPED: this kernel has no ::1");
+    return;
+  }
+  const std::string address = fmt::format("[::1]:{}", freePort());
+  const Rig rig(Setup::PlainGdb, {.sshdConfig = "DisableForwarding no\nListenAddress " + address});
+  const Project project(rig);
+  const std::string login = rig.board.user() + "@" + address;
+  project.configureLine("echo $SSH_CONNECTION", {{"board", login}});
+  CHECK(project.cudap("run").output.starts_with("::1 "));
+
+  const fs::path log = rig.board.host() / "log";
+  rig.board.configureSsh("Host board\n  ProxyJump " + login);
+  project.configureLine("echo arrived", {{"logFile", log}});
+  CHECK(project.cudap("run").output == "arrived\n");
+  CHECK_HAS(readFile(log), "connecting to ::1 port");
+}
+
+}  // namespace cudap::test

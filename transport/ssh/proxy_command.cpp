@@ -1,0 +1,121 @@
+#include "transport/ssh/proxy_command.hpp"
+
+#include <boost/asio/this_coro.hpp>
+#include <fmt/core.h>
+
+#include "scripts/proxy.hpp"
+
+namespace cudap::transport::ssh {
+namespace {
+
+Question questionFromProxy(const std::string& text) {
+  const std::size_t choices = text.find(" (yes/no");
+  if (choices != std::string::npos) return {Question::Kind::HostKey, text.substr(0, choices)};
+  return {Question::Kind::Other, "ProxyCommand asks: " + text, /*secret=*/true};
+}
+
+class ProxyCommand final : public Process {
+ public:
+  ProxyCommand(std::shared_ptr<Process> aide, Asker ask)
+      : aide_(std::move(aide)), ask_(std::move(ask)) {}
+
+  Task<> start(Machine& here, std::string shellLine) {
+    constexpr std::string_view mark = "cudap:folder=";
+    const std::string first = co_await readLine();
+    if (!first.starts_with(mark)) {
+      throw Error(fmt::format("Cannot start the ProxyCommand: {}.", first),
+                  "Check that TMPDIR, or /tmp, is writable.");
+    }
+    Command command;
+    command.argv = {"/bin/sh", "-c",
+                    R"(exec 2>"$0/said"; echo $$ >"$0/id"; )"
+                    R"(export SSH_ASKPASS="$0/askpass" SSH_ASKPASS_REQUIRE=force; )"
+                    R"(exec "${SHELL:-/bin/sh}" -c "exec $1")",
+                    first.substr(mark.size()), shellLine};
+    proxy_ = co_await here.start(command);
+  }
+
+  /// Until it is closed.
+  Task<> listen(std::shared_ptr<Process> /*self*/) {
+    constexpr std::string_view mark = "cudap:ask=";
+    constexpr std::size_t mostKept = 2000;
+    try {
+      for (;;) {
+        std::string line = co_await readLine();
+        if (line == "cudap:flushed") break;
+        if (line.starts_with(mark)) {
+          const Question question = questionFromProxy(line.substr(mark.size()));
+          const std::optional<std::string> answer = co_await ask_(question);
+          const std::string reply = answer ? "=" + answer->substr(0, answer->find('\n')) : "-";
+          co_await aide_->write(reply + '\n');
+          continue;
+        }
+        std::erase(line, '\r');
+        if (!line.empty()) said_ += '\n' + line;
+        said_.erase(0, said_.size() - std::min(said_.size(), mostKept));
+      }
+    } catch (const std::exception& error) {
+      said_ += fmt::format("\n{}", error.what());
+      proxy_->close();
+    }
+    heardAll_ = true;
+    changed_.notify();
+  }
+
+  Task<std::string> read() override {
+    try {
+      std::string bytes = co_await proxy_->read();
+      if (!bytes.empty()) co_return bytes;
+      co_await aide_->write("flush\n");
+    } catch (const Cancelled&) {
+      if (!heardAll_) throw;
+    }
+    co_await changed_.until([this] { return heardAll_; }, std::chrono::seconds(2));
+    throw Error("its ProxyCommand ended" + (said_.empty() ? "" : ", saying:" + said_));
+  }
+
+  Task<> write(std::string bytes) override { return proxy_->write(std::move(bytes)); }
+  Task<> closeInput() override { return proxy_->closeInput(); }
+  Task<> resize(int columns, int rows) override { return proxy_->resize(columns, rows); }
+  Task<int> wait() override { return proxy_->wait(); }
+  void close() override {
+    proxy_->close();
+    aide_->close();
+  }
+
+ private:
+  Task<std::string> readLine() {
+    while (unread_.find('\n') == std::string::npos && unread_.size() < 4096) {
+      const std::string chunk = co_await aide_->read();
+      if (chunk.empty()) throw Error("The shell that serves the ProxyCommand has ended.");
+      unread_ += chunk;
+    }
+    std::string line = unread_.substr(0, unread_.find('\n'));
+    unread_.erase(0, line.size() + 1);
+    co_return line;
+  }
+
+  /// scripts/proxy.sh.
+  std::shared_ptr<Process> aide_;
+  std::shared_ptr<Process> proxy_;
+  Asker ask_;
+  std::string unread_;
+  std::string said_;
+  bool heardAll_ = false;
+  Signal changed_;
+};
+
+}  // namespace
+
+Task<std::shared_ptr<Process>> startProxyCommand(Machine& here, std::string shellLine, Asker ask) {
+  const Executor executor = co_await boost::asio::this_coro::executor;
+  Command command;
+  command.argv = {"/bin/sh", "-c", scripts::proxy, "cudap-proxy"};
+  const std::shared_ptr<Process> aide = co_await here.start(command);
+  const auto proxy = std::make_shared<ProxyCommand>(aide, std::move(ask));
+  co_await proxy->start(here, std::move(shellLine));
+  spawn(executor, proxy->listen(proxy));
+  co_return proxy;
+}
+
+}  // namespace cudap::transport::ssh
