@@ -61,19 +61,22 @@ Stop stopOf(const Value& results) {
             .onDevice = results.find("CudaFocus") != nullptr,
             .returned = results["gdb-result-var"].text,
             .oldValue = values["old"].text,
-            .newValue = values[values.find("new") != nullptr ? "new" : "value"].text};
+            .newValue = values[values.find("new") != nullptr ? "new" : "value"].text,
+            .faultFile = results["filename"].text,
+            .faultLine = results["line"].integer().value_or(0)};
   for (const char* watchpoint : {"wpt", "hw-rwpt", "hw-awpt"}) {
     if (!stop.breakpoint) stop.breakpoint = results[watchpoint]["number"].integer();
   }
   return stop;
 }
 
-Breakpoint breakpointOf(const Value& results) {
+Breakpoint breakpointOf(const Value& results, int lastLine) {
   Breakpoint breakpoint;
   breakpoint.number = results["bkpt"]["number"].integer().value_or(0);
   breakpoint.enabled = results["bkpt"]["enabled"].text == "y";
   // mi2 prints the locations as nameless tuples behind the breakpoint itself.
   for (const Value& location : results.items) {
+    if (location["line"].integer() > lastLine) continue;
     breakpoint.badCondition = breakpoint.badCondition || location["enabled"].text.starts_with('N');
     if (location["enabled"].text == "y" && parseAddress(location["addr"].text)) {
       breakpoint.placed = true;

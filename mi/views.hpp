@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -44,7 +45,13 @@ struct Stop {
   /// Of a watchpoint. There is no old value if nothing was changed.
   std::string oldValue = {};
   std::string newValue = {};
+  /// Where a device exception was raised, which the frame may be past.
+  std::string faultFile = {};
+  int faultLine = 0;
 
+  /// Whether the signal is none of the host's, but a device exception or a failed call.
+  [[nodiscard]] bool isCudas() const { return signal.starts_with("CUDA"); }
+  [[nodiscard]] bool isDeviceException() const { return signal.starts_with("CUDA_EXCEPTION"); }
   /// Whether gdb believes that a step over, into or out is complete.
   [[nodiscard]] bool endsStep() const {
     return reason == "end-stepping-range" || reason == "function-finished";
@@ -63,7 +70,8 @@ struct Breakpoint {
   /// Whether gdb has turned a location off because the condition makes no sense there.
   bool badCondition = false;
 };
-Breakpoint breakpointOf(const Value& results);
+/// Locations past `lastLine` do not count.
+Breakpoint breakpointOf(const Value& results, int lastLine = std::numeric_limits<int>::max());
 
 struct Local {
   std::string name;

@@ -6,6 +6,9 @@ find_package(doctest CONFIG REQUIRED)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
 
 add_subdirectory(programs)
+if(EXISTS "${CUDAP_TOOLS}/cuda/bin/nvcc")
+  add_subdirectory(gpu)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(support STATIC ${sources})

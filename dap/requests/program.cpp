@@ -41,7 +41,7 @@ void to_json(Json& json, const Disassemble::Body& body) {
     Json entry = {{"address", addressText(instruction.address)}, {"instruction", instruction.text}};
     setUnlessEmpty(entry, "instructionBytes", instruction.bytes);
     setUnlessEmpty(entry, "symbol", instruction.symbol);
-    if (instruction.bytes.empty())
+    if (instruction.text.empty())
       entry.update({{"instruction", "??"}, {"presentationHint", "invalid"}});
     if (!instruction.source.path.empty())
       entry.update({{"location", instruction.source}, {"line", instruction.line}});

@@ -17,8 +17,8 @@ struct AtMemory {
 
 struct Instruction {
   std::uint64_t address = 0;
-  /// Empty where there is no code.
   std::string bytes;
+  /// Empty where there is no code.
   std::string text;
   std::string symbol;
   Source source;

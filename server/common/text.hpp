@@ -16,6 +16,11 @@ std::vector<std::string_view> linesOf(std::string_view text);
 /// line of its own.
 std::string releaseIn(std::string_view banner);
 
+/// "1 thread", "2 threads"
+inline std::string counted(long long count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

@@ -4,9 +4,12 @@
 #include <filesystem>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "server/common/text.hpp"
+#include "server/config/user_file.hpp"
+#include "server/debugger/display.hpp"
+#include "server/debugger/gpu/device_code.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -22,6 +25,29 @@ constexpr const char* lineNotLoaded =
 constexpr const char* functionNotLoaded =
     "No function of this name is loaded yet. If none ever is, check its spelling and namespace.";
 
+constexpr const char* kernelNotLoaded =
+    "This is the GPU's code, so it is set when the program loads that, at its first launch at the "
+    "latest.";
+/// Stands for the number of an event that is turned on.
+constexpr int notGdbs = -1;
+
+std::vector<LineRange> deviceCodeOf(const Source& source) {
+  try {
+    return source.reference == 0 ? deviceCodeIn(config::readUserFile(source.path))
+                                 : std::vector<LineRange>();
+  } catch (const Error&) {
+    return {};  // Then gdb's word is taken.
+  }
+}
+
+/// The host's stub of a function is on the line of its closing brace.
+int lastDeviceLineFor(int line, const std::vector<LineRange>& deviceCode) {
+  for (const LineRange& range : deviceCode) {
+    if (range.first <= line && line <= range.last) return std::max(range.last - 1, line);
+  }
+  return 0;
+}
+
 bool saysNoSuchFile(const std::string& warnings) {
   return contains(warnings, "No source file named") || contains(warnings, "No symbol table");
 }
@@ -35,6 +61,10 @@ void fail(Breakpoint& breakpoint, const std::string& why) {
 
 }  // namespace
 
+bool Breakpoints::Entry::isForGpu() const {
+  return lastDeviceLine != 0 || namesBuiltIn(spec.condition);
+}
+
 Task<std::vector<Breakpoint>> Breakpoints::set(BreakpointKind kind, Source source,
                                                std::vector<BreakpointSpec> specs) {
   const Finally turn = co_await editing_.lock();
@@ -44,6 +74,8 @@ Task<std::vector<Breakpoint>> Breakpoints::set(BreakpointKind kind, Source sourc
   for (Entry& entry : std::exchange(entries, {}))
     earlier.emplace(placeOf(entry.spec), std::move(entry));
 
+  std::vector<LineRange> deviceCode;
+  if (kind == BreakpointKind::Line && !specs.empty()) deviceCode = deviceCodeOf(source);
   for (const BreakpointSpec& spec : specs) {
     const auto kept = earlier.lower_bound(placeOf(spec));
     const bool known = kept != earlier.end() && kept->first == placeOf(spec);
@@ -52,6 +84,7 @@ Task<std::vector<Breakpoint>> Breakpoints::set(BreakpointKind kind, Source sourc
     if (known && entry.spec == spec && entry.number != 0) continue;
     remove(entry);
     entry.spec = spec;
+    entry.lastDeviceLine = lastDeviceLineFor(spec.line, deviceCode);
     entry.shown = {known ? entry.shown.id : ++lastId_, State::Pending, source, spec.line,
                    "The debugger has not started yet."};
     const std::string objection = Insertion::objectionTo(kind, spec, source.path);
@@ -101,6 +134,7 @@ void Breakpoints::succeed(const Breakpoints& earlier) {
         continue;
       }
       entry.number = 0;
+      entry.everPlaced = false;
       if (Insertion::objectionTo(kind, entry.spec, group.second).empty())
         entry.shown.state = State::Pending;
       groups_[group].push_back(std::move(entry));
@@ -109,6 +143,7 @@ void Breakpoints::succeed(const Breakpoints& earlier) {
 }
 
 Task<> Breakpoints::place(Group group, std::vector<Entry>& entries) {
+  if (group.first == BreakpointKind::Exception) co_await turnOnEvents(entries);
   const std::string& path = group.second;
   const bool onBoard = !entries.empty() && entries.front().shown.source.reference != 0;
   const std::string builtPath = onBoard ? path : sourceMap_.toBuilt(path);
@@ -122,18 +157,32 @@ Task<> Breakpoints::place(Group group, std::vector<Entry>& entries) {
   co_await insert(group, entries, *otherName);
 }
 
+Task<> Breakpoints::turnOnEvents(std::vector<Entry>& entries) {
+  for (Entry& entry : entries) {
+    if (entry.number != 0 || !GpuEvents::has(entry.spec.place)) continue;
+    const Reply reply = events_.turnOn(entry.spec.place);
+    co_await reply.arrival();
+    entry.shown = {entry.shown.id, State::Placed, {}, 0, ""};
+    if (reply.ok()) entry.number = notGdbs;
+    if (!reply.ok()) fail(entry.shown, "Only cuda-gdb can stop for this.");
+  }
+}
+
 Task<bool> Breakpoints::insert(Group group, std::vector<Entry>& entries, std::string builtPath) {
   std::vector<std::pair<Entry*, Insertion>> sent;
   for (Entry& entry : entries) {
     if (entry.number != 0 || entry.shown.state == State::Failed) continue;
-    sent.emplace_back(
-        &entry, Insertion(gdb_, logpoints_, group.first, entry.spec, entry.shown.id, builtPath));
+    sent.emplace_back(&entry, Insertion(gdb_, logpoints_, group.first, entry.spec, entry.shown.id,
+                                        builtPath, entry.isForGpu()));
   }
   bool unknown = false;
   for (auto& [entry, insertion] : sent) {
     const Insertion::Outcome outcome = co_await insertion.outcome();
     if (outcome.error.empty()) {
-      update(group.first, *entry, outcome.state, outcome.warnings);
+      mi::Breakpoint state = outcome.state;
+      if (entry->lastDeviceLine != 0)
+        state = mi::breakpointOf(outcome.results, entry->lastDeviceLine);
+      update(group.first, *entry, state, outcome.warnings);
       unknown = unknown || saysNoSuchFile(outcome.warnings);
     } else {
       fail(entry->shown, outcome.error);
@@ -156,8 +205,9 @@ Task<std::optional<std::string>> Breakpoints::builtNameOf(std::string path) {
 }
 
 void Breakpoints::remove(Entry& entry) {
-  if (entry.number != 0)
-    gdb_.send(Command("-break-delete").argument(std::exchange(entry.number, 0)));
+  const int number = std::exchange(entry.number, 0);
+  if (number == notGdbs) events_.turnOff(entry.spec.place);
+  if (number > 0) gdb_.send(Command("-break-delete").argument(number));
 }
 
 void Breakpoints::update(BreakpointKind kind, Entry& entry, const mi::Breakpoint& state,
@@ -171,6 +221,10 @@ void Breakpoints::update(BreakpointKind kind, Entry& entry, const mi::Breakpoint
   } else if (state.placed || kind >= BreakpointKind::Data) {
     shown.state = State::Placed;
     shown.message.clear();
+    entry.everPlaced = true;
+  } else if (entry.isForGpu() && (!state.badCondition || entry.lastDeviceLine == 0)) {
+    shown.state = State::Pending;
+    shown.message = kernelNotLoaded;
   } else if (state.badCondition) {
     fail(shown, "Its condition is not valid here. Check the names in it.");
   } else if (contains(warnings, "No line ") || contains(warnings, "No compiled code")) {
@@ -217,7 +271,8 @@ void Breakpoints::handle(const mi::Record& record) {
       observer_.breakpointChanged(before, Change::Removed);
       return;
     }
-    update(group.first, *entry, state, "");
+    const int last = entry->lastDeviceLine;
+    update(group.first, *entry, last == 0 ? state : mi::breakpointOf(record.results, last), "");
     if (entry->shown != before) observer_.breakpointChanged(entry->shown, Change::Changed);
   }
 }
@@ -231,6 +286,35 @@ void Breakpoints::overhear(const mi::Record& record) {
   if (!conditionFailed_ || cause.empty() || cause.starts_with("Error in testing")) return;
   conditionFailed_ = false;
   observer_.notice(fmt::format("Stopped because a breakpoint's condition failed: {}", cause));
+}
+
+bool Breakpoints::isMisplaced(const mi::Stop& stop) const {
+  if (!stop.breakpoint || stop.onDevice) return false;
+  for (const auto& [group, entries] : groups_) {
+    const auto found = std::ranges::find(entries, *stop.breakpoint, &Entry::number);
+    if (found != entries.end())
+      return found->lastDeviceLine != 0 && found->shown.state == State::Pending;
+  }
+  return false;
+}
+
+void Breakpoints::explainUnresolved() const {
+  std::vector<std::string> places;
+  for (const auto& [group, entries] : groups_) {
+    for (const Entry& entry : entries) {
+      if (entry.everPlaced || entry.shown.state != State::Pending || !entry.isForGpu()) continue;
+      places.push_back(group.first == BreakpointKind::Line
+                           ? fmt::format("{}:{}", fileName(group.second), entry.spec.line)
+                           : entry.spec.place);
+    }
+  }
+  if (places.empty()) return;
+  observer_.notice(fmt::format(
+      "The program ended, and the GPU's code for {} was never loaded. Either that kernel was not "
+      "launched, or its launch failed (\"onAPIError\": \"stop\" shows that), or it was built "
+      "without -G "
+      "or for another GPU, or the GPU cannot be debugged. `cudap doctor` checks the last three.",
+      fmt::join(places, ", ")));
 }
 
 Breakpoints::Hit Breakpoints::hitOf(int number) const {

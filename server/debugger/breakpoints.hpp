@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "server/config/source_map.hpp"
+#include "server/debugger/gpu/events.hpp"
 #include "server/debugger/insertion.hpp"
 #include "server/debugger/sources.hpp"
 
@@ -16,12 +16,13 @@ namespace cudap::debugger {
 class Breakpoints {
  public:
   Breakpoints(Gdb& gdb, Observer& observer, Logpoints& logpoints, const Sources& sources,
-              const config::SourceMap& sourceMap)
+              const config::Launch& launch)
       : gdb_(gdb),
         observer_(observer),
         logpoints_(logpoints),
         sources_(sources),
-        sourceMap_(sourceMap) {}
+        sourceMap_(launch.sourceMap),
+        events_(gdb, launch) {}
 
   /// Replaces those of one kind, and for lines those of one file. One that stays keeps its id and,
   /// unless it was edited, its count of hits. The answers are in the order asked.
@@ -47,6 +48,11 @@ class Breakpoints {
   /// About gdb's breakpoint `number`.
   [[nodiscard]] Hit hitOf(int number) const;
 
+  /// Whether the stop is on the host, at a breakpoint for a line that only the GPU runs.
+  [[nodiscard]] bool isMisplaced(const mi::Stop& stop) const;
+  /// At the program's end: tells why breakpoints in kernels may never have been set.
+  void explainUnresolved() const;
+
   /// gdb's name for a file, even one that the build reached through `..` or a link. Nothing if gdb
   /// knows no such file.
   Task<std::optional<std::string>> builtNameOf(std::string path);
@@ -57,6 +63,11 @@ class Breakpoints {
     /// gdb's, or 0.
     int number = 0;
     Breakpoint shown;
+    /// For a line in the GPU's code: the last that gdb may move it to. Otherwise 0.
+    int lastDeviceLine = 0;
+    bool everPlaced = false;
+
+    [[nodiscard]] bool isForGpu() const;
   };
   /// A kind and, for lines, the file.
   using Group = std::pair<BreakpointKind, std::string>;
@@ -66,6 +77,7 @@ class Breakpoints {
   Task<bool> insert(Group group, std::vector<Entry>& entries, std::string builtPath);
   /// cuda-gdb takes any number of watchpoints, and then silently misses them all.
   void rationRegisters(std::vector<Entry>& watches);
+  Task<> turnOnEvents(std::vector<Entry>& entries);
   void remove(Entry& entry);
   void update(BreakpointKind kind, Entry& entry, const mi::Breakpoint& state,
               const std::string& warnings);
@@ -76,6 +88,7 @@ class Breakpoints {
   Logpoints& logpoints_;
   const Sources& sources_;
   const config::SourceMap& sourceMap_;
+  GpuEvents events_;
   std::map<Group, std::vector<Entry>> groups_;
   int lastId_ = 0;
   bool active_ = false;

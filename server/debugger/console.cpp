@@ -71,7 +71,16 @@ bool isWordCharacter(unsigned char c) {
 
 }  // namespace
 
+bool isCudaCommand(std::string_view typed) {
+  typed = trimmed(typed);
+  constexpr std::string_view start = "cuda ";
+  if (typed.starts_with("info cuda ")) return true;
+  return typed.starts_with(start) &&
+         std::isalpha(static_cast<unsigned char>(trimmed(typed.substr(start.size())).front())) != 0;
+}
+
 std::optional<std::string> gdbCommandIn(std::string_view typed) {
+  if (isCudaCommand(typed)) return std::string(typed);
   typed.remove_prefix(std::min(typed.find_first_not_of(" \t"), typed.size()));
   for (const std::string_view prefix : {"-exec ", "`"}) {
     if (typed.starts_with(prefix)) return std::string(typed.substr(prefix.size()));
@@ -135,8 +144,7 @@ Task<Completions> complete(Snapshot& snapshot, Context context, std::string type
       std::string_view(line).substr(0, line.size() - completions.replaced);
   if (contains(line, "\n")) co_return completions;
 
-  const std::vector<Query> query(1, once("complete " + line));
-  const Reply reply = snapshot.ask(context, query).front();
+  const Reply reply = snapshot.ask(context, once("complete " + line));
   co_await reply.arrival();
   for (const std::string_view match : linesOf(reply.console())) {
     if (match.starts_with(stem) && !contains(match, "max-completions"))

@@ -11,7 +11,10 @@
 // What users type in the debug console.
 namespace cudap::debugger {
 
-/// The gdb command behind `-exec ` or a backtick. Nothing for an expression.
+/// `cuda …` and `info cuda …`, which no expression looks like.
+bool isCudaCommand(std::string_view typed);
+
+/// One of those, or the gdb command behind `-exec ` or a backtick. Nothing for an expression.
 std::optional<std::string> gdbCommandIn(std::string_view typed);
 
 struct ConsolePlan {

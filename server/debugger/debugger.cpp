@@ -1,6 +1,4 @@
 // The debugger's life, its breakpoints and its running. The rest is in debugger_*.cpp.
-#include <fmt/core.h>
-
 #include "server/debugger/parts.hpp"
 
 namespace cudap::debugger {
@@ -16,7 +14,8 @@ Debugger::~Debugger() = default;
 
 void Debugger::succeed(Debugger& earlier) {
   Parts& old = *earlier.parts_;
-  if (old.shown.thread != 0) old.observer.continued(old.shown.thread);
+  if (old.shownThread != 0) old.observer.continued(old.shownThread);
+  old.gpu.end();
   old.stacks.endThreads();
   parts_->sources.succeed(old.sources);
   parts_->breakpoints.succeed(old.breakpoints);
@@ -27,16 +26,20 @@ Task<> Debugger::load(std::shared_ptr<transport::Process> gdb, config::Target ta
   parts.gdb.attach(std::move(gdb));
   const Abilities abilities = co_await setUp(parts.gdb, parts.observer, parts.launch, target);
   parts.variables.setAbilities(abilities);
-  parts.modules.addProgram(target.program.substr(
-      target.program.starts_with(target.sysroot) ? target.sysroot.size() : 0));
+  if (abilities.cuda) parts.snapshot.watchGpu();
+  if (!target.program.empty())
+    parts.modules.addProgram(target.program.substr(
+        target.program.starts_with(target.sysroot) ? target.sysroot.size() : 0));
   if (!target.sysroot.empty()) co_await parts.libraries.watch(target.sysroot);
   if (parts.launch.mode == Mode::Attach) {
     co_await attachTo(parts.gdb, target);
     co_await parts.libraries.update();
   } else if (parts.launch.mode == Mode::CoreDump) {
-    const Fault fault = co_await openCoreDump(parts.gdb, parts.observer, target);
-    parts.shownCause.signal = fault.name;
-    parts.shownCause.signalMeaning = fault.description;
+    if (target.coreFile.empty()) parts.stacks.hideHostThreads();
+    const Dump dump = co_await openDump(parts.gdb, parts.observer, target);
+    parts.halt.why = dump.why;
+    parts.halt.stop.gpu = dump.focus;
+    if (!dump.knowsBuiltIns) parts.variables.supplyBuiltIns();
   }
   if (!abilities.hearsOfForks) co_await parts.control.watchForks();
   co_await parts.breakpoints.activate();
@@ -81,28 +84,14 @@ Task<> Debugger::start() {
     co_await parts.control.start();
     co_return;
   }
-  const mi::Stop& why = parts.shownCause;
-  Stop stop{Stop::Reason::Entry, 0, "", {}};
-  if (!why.signal.empty())
-    stop = {Stop::Reason::Fault, 0, fmt::format("{} ({})", why.signalMeaning, why.signal), {}};
-  spawn(parts.executor, parts.presentSoon(stop, why));
+  spawn(parts.executor, parts.presentSoon());
 }
 
 Task<> Debugger::resume(Motion motion, Granularity granularity, int thread,
                         std::optional<int> destination) {
   parts_->control.requireStopped();
-  if (parts_->launch.mode == Mode::CoreDump) {
-    throw Error(Error::Kind::Debugger, "A core dump can be looked at, but cannot run.");
-  }
-  if (motion != Motion::Continue) parts_->stacks.requireThread(thread);
-  Intent intent{motion, granularity, thread, {}};
-  if (destination) intent.waypoint = parts_->destinations.addressOf(*destination);
-  if (motion == Motion::Jump && (!intent.waypoint || thread != parts_->shown.thread)) {
-    throw Error(Error::Kind::BadRequest,
-                "Only the thread that stopped can jump, to one of its goto targets.");
-  }
-  if (motion == Motion::StepInto && intent.waypoint) intent.motion = Motion::StepOver;
-  return parts_->control.resume(std::move(intent));
+  const Context top = motion == Motion::Continue ? Context() : parts_->stacks.topOf(thread);
+  return parts_->resume(motion, granularity, top, destination);
 }
 
 void Debugger::pause() { parts_->control.pause(); }

@@ -53,7 +53,8 @@ class Debugger {
   Task<std::vector<Thread>> threads();
   Task<Stack> stack(int thread, int start, int count);
   Task<Fault> fault(int thread);
-  std::vector<Scope> scopes(int frameId);
+  /// For a GPU thread's frame, that thread gets the focus.
+  Task<std::vector<Scope>> scopes(int frameId);
   Task<std::vector<Variable>> children(int handle, Page page);
   /// With no frame, these work in the one that stopped.
   Task<Variable> evaluate(std::string expression, std::optional<int> frameId, Purpose purpose,
@@ -63,16 +64,21 @@ class Debugger {
   Task<Variable> assignChild(int handle, std::string name, std::string value, bool hex);
 
   /// Whether the console's input is a gdb command, and not an expression.
-  static bool isCommand(std::string_view typed);
+  [[nodiscard]] bool isCommand(std::string_view typed) const;
   /// Returns its output. Allowed while the program runs.
   Task<std::string> runCommand(std::string typed, std::optional<int> frameId);
   Task<Completions> complete(std::string typed, std::optional<int> frameId);
 
   /// `memory` is a Variable's, or an address.
-  Task<std::uint64_t> addressOf(std::string memory);
-  Task<Memory> readMemory(std::uint64_t address, int count);
-  Task<> writeMemory(std::uint64_t address, std::string bytes);
+  Task<Address> addressOf(std::string memory);
+  Task<Memory> readMemory(Address address, int count);
+  Task<> writeMemory(Address address, std::string bytes);
+  Task<Buffer> buffer(std::string expression, std::optional<int> frameId);
   Task<std::vector<Instruction>> disassemble(std::uint64_t address, int offset, int count);
+
+  /// The Observer hears of the same stop again, in that thread.
+  Task<GpuFocus> moveFocus(WantedFocus wanted);
+  Task<WarpMap> warps(std::optional<int> kernel);
 
   [[nodiscard]] std::vector<Module> modules() const;
   /// Those that can be shown.

@@ -1,6 +1,7 @@
 // What the debugger is asked about a program, and the changes to its values.
 #include <set>
 
+#include "server/debugger/buffers.hpp"
 #include "server/debugger/faults.hpp"
 #include "server/debugger/parts.hpp"
 
@@ -8,7 +9,10 @@ namespace cudap::debugger {
 
 Task<std::vector<Thread>> Debugger::threads() {
   if (parts_->control.listening()) co_await parts_->stacks.readNames();
-  co_return parts_->stacks.threads();
+  std::vector<Thread> all = parts_->control.stopped() ? parts_->gpu.list() : std::vector<Thread>();
+  const std::vector<Thread> host = parts_->stacks.threads();
+  all.insert(all.end(), host.begin(), host.end());
+  co_return all;
 }
 
 Task<Stack> Debugger::stack(int thread, int start, int count) {
@@ -18,21 +22,25 @@ Task<Stack> Debugger::stack(int thread, int start, int count) {
 
 Task<Fault> Debugger::fault(int thread) {
   Parts& parts = *parts_;
-  const Context top = parts.contextOf({});
-  if (parts.shown.reason != Stop::Reason::Fault || thread != top.thread) {
+  parts.control.requireStopped();
+  const Context top = parts.stacks.topOf(thread);
+  const Parts::Halt halt = parts.halt;
+  if (!halt.isFaultIn(top)) {
     throw Error(Error::Kind::BadRequest, "That thread did not stop for a signal or an exception.");
   }
-  if (!parts.exceptionEvent.empty())
-    co_return co_await explainException(parts.snapshot, top, parts.exceptionEvent);
-  if (!parts.shownCause.signal.empty())
-    co_return co_await explainSignal(parts.snapshot, top, parts.shownCause);
-  co_return Fault{"Stopped by the debugger", parts.shown.description};
+  if (!halt.exceptionEvent.empty())
+    co_return co_await explainException(parts.snapshot, top, halt.exceptionEvent);
+  if (!halt.why.signal.empty()) co_return co_await explainSignal(parts.snapshot, top, halt.why);
+  co_return Fault{"Stopped by the debugger", halt.stop.description};
 }
 
-std::vector<Scope> Debugger::scopes(int frameId) {
+Task<std::vector<Scope>> Debugger::scopes(int frameId) {
   const Context context = parts_->contextOf(frameId);
   parts_->stacks.opened(context);
-  return parts_->variables.scopes(context);
+  // DAP has no request that selects a thread, but editors ask only for the chosen frame's scopes.
+  parts_->picked = context.gpu;
+  co_await parts_->gpu.pick(context);
+  co_return parts_->variables.scopes(context);
 }
 
 Task<std::vector<Variable>> Debugger::children(int handle, Page page) {
@@ -75,24 +83,45 @@ Task<Watchable> Debugger::watchable(int handle, std::string name, std::optional<
   return parts_->variables.watchable(parts_->contextOf(frameId), std::move(name));
 }
 
-Task<std::uint64_t> Debugger::addressOf(std::string memory) {
+Task<Address> Debugger::addressOf(std::string memory) {
   return parts_->variables.addressOf(std::move(memory));
 }
 
-Task<Memory> Debugger::readMemory(std::uint64_t address, int count) {
+Task<Memory> Debugger::readMemory(Address address, int count) {
   parts_->control.requireStopped();
-  return parts_->code.read(address, count);
+  return parts_->code.read(std::move(address), count);
 }
 
-Task<> Debugger::writeMemory(std::uint64_t address, std::string bytes) {
+Task<> Debugger::writeMemory(Address address, std::string bytes) {
   parts_->control.requireStopped();
-  return parts_->code.write(address, std::move(bytes));
+  return parts_->code.write(std::move(address), std::move(bytes));
 }
 
 Task<std::vector<Instruction>> Debugger::disassemble(std::uint64_t address, int offset, int count) {
   parts_->requireLoaded();
   const Finally held = co_await parts_->control.hold();
   co_return co_await parts_->code.disassemble(address, offset, count);
+}
+
+Task<Buffer> Debugger::buffer(std::string expression, std::optional<int> frameId) {
+  Parts& parts = *parts_;
+  return readBuffer(parts.snapshot, parts.variables, parts.code, parts.contextOf(frameId),
+                    std::move(expression));
+}
+
+Task<GpuFocus> Debugger::moveFocus(WantedFocus wanted) {
+  Parts& parts = *parts_;
+  const Finally turn = co_await parts.movingFocus.lock();
+  const Context before = parts.contextOf({});
+  const GpuThread at = co_await parts.gpu.resolve(wanted);
+  parts.snapshot.requireCurrent(before);
+  co_await parts.showAgain(parts.snapshot.top(at), /*moved=*/false);
+  co_return parts.gpu.focus().value_or(GpuFocus{at});
+}
+
+Task<WarpMap> Debugger::warps(std::optional<int> kernel) {
+  parts_->control.requireStopped();
+  return parts_->gpu.warps(kernel);
 }
 
 std::vector<Module> Debugger::modules() const { return parts_->modules.all(); }

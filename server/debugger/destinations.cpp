@@ -57,8 +57,8 @@ Task<std::vector<int>> Destinations::linesWithCode(Source source, int first, int
 }
 
 Task<std::vector<Destination>> Destinations::jumps(Context top, Source source, int line) {
-  const std::vector<Query> query(1, once("disassemble"));
-  const Reply function = snapshot_.ask(top, query).front();
+  if (top.gpu) co_return std::vector<Destination>();
+  const Reply function = snapshot_.ask(top, once("disassemble"));
   std::vector<mi::LineEntry> table = co_await lineTable(source);
   co_await function.arrival();
   std::erase_if(table, [&](const mi::LineEntry& entry) { return entry.line < std::max(line, 1); });
@@ -80,12 +80,11 @@ Task<std::vector<Destination>> Destinations::jumps(Context top, Source source, i
 
 Task<std::vector<Destination>> Destinations::calls(Context context) {
   std::vector<Destination> found;
-  if (context.frame != 0) co_return found;
-  const std::vector<Query> query(1, Snapshot::frames(0, Snapshot::topFrames - 1));
-  const Reply frames = snapshot_.ask(context, query).front();
+  if (context.frame != 0 || context.gpu) co_return found;
+  const Reply frames = snapshot_.ask(context, Snapshot::frames(0, Snapshot::topFrames - 1));
   co_await frames.success();
   const mi::Frame here = mi::framesOf(frames.results()).at(0);
-  const Reply code = gdb_.send(disassembly(here.address, here.address + 2048, true));
+  const Reply code = snapshot_.sendOnHost(disassembly(here.address, here.address + 2048, true));
   co_await code.arrival();
 
   const std::vector<mi::Instruction> instructions = mi::instructionsOf(code.results());

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "server/common/text.hpp"
+#include "server/debugger/addresses.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -69,9 +70,11 @@ std::optional<int> arrayLengthOf(std::string_view type) {
 bool hasInside(std::string_view type, std::string_view value) {
   if (value.starts_with('@')) value.remove_prefix(std::min(value.find(' '), value.size() - 1) + 1);
   if (value.starts_with('{') || value.ends_with('}')) return true;
-  const bool pointsSomewhere = mi::parseAddress(value).value_or(0) != 0;
-  return pointsSomewhere && !contains(value, " \"") && !type.ends_with("void *") &&
-         !contains(type, "(*)(");
+  // Shared memory starts at 0.
+  const std::optional<std::uint64_t> address = mi::parseAddress(value);
+  const bool pointsSomewhere = address && (*address != 0 || spaceOfPointee(type) == "shared");
+  return pointsSomewhere && !contains(value, " \"") &&
+         !type.substr(0, type.rfind('*') + 1).ends_with("void *") && !contains(type, "(*)(");
 }
 
 }  // namespace cudap::debugger

@@ -4,6 +4,7 @@
 
 #include "server/common/text.hpp"
 #include "server/debugger/containers.hpp"
+#include "server/debugger/gpu/exceptions.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -16,7 +17,14 @@ bool holdsMessage(std::string_view type) {
 
 }  // namespace
 
+std::string headlineOf(const mi::Stop& why, const std::optional<GpuThread>& gpu) {
+  if (why.isDeviceException())
+    return deviceExceptionName(why) + (gpu ? " in " + placeText(*gpu) : " on the GPU");
+  return why.isCudas() ? why.signalMeaning : fmt::format("{} ({})", why.signalMeaning, why.signal);
+}
+
 Task<Fault> explainSignal(Snapshot& snapshot, Context top, mi::Stop why) {
+  if (why.isCudas()) co_return co_await explainCudaFault(snapshot, top, why);
   Fault fault{why.signal, why.signalMeaning, /*signal=*/true};
   const std::vector<Query> queries = {
       once(R"(printf "%d", $_siginfo.si_code)"),

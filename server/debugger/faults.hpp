@@ -9,6 +9,9 @@
 // Explains a stop for a signal or a C++ exception. `top` is the thread that stopped.
 namespace cudap::debugger {
 
+/// One line about any stop with a signal.
+std::string headlineOf(const mi::Stop& why, const std::optional<GpuThread>& gpu);
+
 Task<Fault> explainSignal(Snapshot& snapshot, Context top, mi::Stop why);
 
 /// `event` is "throw" or "catch".

@@ -42,6 +42,12 @@ Reply Gdb::send(const mi::Command& command) {
   return reply;
 }
 
+Reply Gdb::send(const mi::Command& command, const Reply& condition) {
+  Reply reply = send(command);
+  reply.state_->condition = condition.state_;
+  return reply;
+}
+
 void Gdb::close(const Error& reason) {
   if (closed()) return;
   closed_ = std::make_exception_ptr(reason);
@@ -111,7 +117,7 @@ Task<> Gdb::watchForSilence() {
 void Gdb::handle(mi::Record record) {
   Reply::State* current = waiting_.empty() || programRunning_ ? nullptr : waiting_.front().get();
   const bool audible = record.kind == RecordKind::Console || record.kind == RecordKind::Log ||
-                       record.kind == RecordKind::Result;
+                       record.kind == RecordKind::Result || record.kind == RecordKind::Foreign;
   if (audible && hooks_.overhear(record)) {
     overheard_ = true;
     return;
@@ -143,6 +149,12 @@ void Gdb::handle(mi::Record record) {
         state.ok = record.text != "error";
         state.resumed = programRunning_;
         state.results = std::move(record.results);
+        if (const auto condition = std::exchange(state.condition, nullptr);
+            condition && !condition->ok) {
+          state.ok = false;
+          state.results = condition->results;
+          state.console.clear();
+        }
         state.changed.notify();
         waiting_.pop_front();
         if (!programRunning_) return;

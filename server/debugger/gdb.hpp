@@ -44,6 +44,7 @@ class Reply {
     std::string console;
     std::string warnings;
     std::exception_ptr lost;
+    std::shared_ptr<State> condition;
     Signal changed;
   };
   static Task<> await(std::shared_ptr<State> state, std::optional<Error::Kind> refusalKind);
@@ -62,7 +63,8 @@ class Gdb {
   struct Hooks {
     /// Gets stops, notifications, the result "running", and one that no command waits for.
     std::function<void(const mi::Record&)> event;
-    /// Sees text and results first. Text for which it returns true goes no further.
+    /// Sees results, and all text but for the target's, first. Text for which it returns true goes
+    /// no further.
     std::function<bool(const mi::Record&)> overhear;
     /// Awaited after such text, before more is read.
     std::function<Task<>()> caughtUp;
@@ -75,6 +77,10 @@ class Gdb {
 
   void attach(std::shared_ptr<transport::Process> process);
   Reply send(const mi::Command& command);
+  /// If that earlier command fails, this one counts as having failed in the same way.
+  Reply send(const mi::Command& command, const Reply& condition);
+  /// How many commands have been sent.
+  [[nodiscard]] std::uint64_t sent() const { return lastToken_; }
 
   /// Fails every reply, now and later, with this reason. The process is left to the guard.
   void close(const Error& reason);

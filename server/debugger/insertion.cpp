@@ -63,7 +63,7 @@ std::string Insertion::objectionTo(BreakpointKind kind, const BreakpointSpec& sp
 }
 
 Insertion::Insertion(Gdb& gdb, Logpoints& logpoints, BreakpointKind kind,
-                     const BreakpointSpec& spec, int id, const std::string& builtPath)
+                     const BreakpointSpec& spec, int id, const std::string& builtPath, bool forGpu)
     : gdb_(gdb), kind_(kind) {
   const std::string condition = conditionFor(gdb, spec, id);
   if (kind == BreakpointKind::Data || kind == BreakpointKind::Exception) {
@@ -72,24 +72,48 @@ Insertion::Insertion(Gdb& gdb, Logpoints& logpoints, BreakpointKind kind,
                                                       : Command::console("catch " + spec.place));
     return;
   }
-  Command command(spec.logMessage.empty() ? "-break-insert" : "-dprintf-insert", "-f");
-  if (!condition.empty() && spec.logMessage.empty()) command.word("-c").argument(condition);
-  if (kind == BreakpointKind::Line) {
+  const auto locate = [&](Command command) {
     // An explicit location, since FILE:LINE has quoting rules that no path with a quote survives.
-    command.word("--source").argument(builtPath).word("--line").argument(spec.line);
-  } else if (kind == BreakpointKind::Function) {
-    command.word("--function").argument(trimmed(spec.place));
-  } else {
+    if (kind == BreakpointKind::Line)
+      return command.word("--source").argument(builtPath).word("--line").argument(spec.line);
+    if (kind == BreakpointKind::Function)
+      return command.word("--function").argument(trimmed(spec.place));
+    return command.argument("*" + spec.place);
+  };
+  if (kind == BreakpointKind::Instruction)
     readable_ = gdb.send(Command("-data-read-memory-bytes").argument(spec.place).argument(1));
-    command.argument("*" + spec.place);
+  Command command(spec.logMessage.empty() ? "-break-insert" : "-dprintf-insert", "-f");
+  if (!condition.empty() && spec.logMessage.empty()) {
+    if (forGpu) bare_ = locate(command);
+    condition_ = condition;
+    command.word("-c").argument(condition);
   }
+  command = locate(command);
   if (!spec.logMessage.empty()) logpoints.addMessage(command, spec.logMessage, condition);
   inserted_ = gdb.send(command);
 }
 
+Task<> Insertion::forceCondition() {
+  inserted_ = gdb_.send(*bare_);
+  const Reply forced =
+      gdb_.send(Command::console("condition -force $bpnum " + condition_), inserted_);
+  co_await forced.arrival();
+  if (forced.ok()) co_return;
+  forcingError_ =
+      "This cuda-gdb takes a kernel's condition only once the kernel is loaded. Stop at its "
+      "launch, "
+      "and set the breakpoint again.";
+}
+
 Task<Insertion::Outcome> Insertion::outcome() {
   co_await inserted_.arrival();
-  Outcome outcome{mi::breakpointOf(inserted_.results()), inserted_.error(), inserted_.warnings()};
+  // 12.1 and 12.9 check a kernel's condition against the host's stub, even with --force-condition.
+  if (bare_ && inserted_.ok() && inserted_.results().find("bkpt") == nullptr &&
+      contains(inserted_.warnings(), "No symbol")) {
+    co_await forceCondition();
+  }
+  Outcome outcome{mi::breakpointOf(inserted_.results()), inserted_.results(), inserted_.error(),
+                  inserted_.warnings()};
   if (!inserted_.ok()) co_return outcome;
   if (kind_ == BreakpointKind::Data || kind_ == BreakpointKind::Exception)
     outcome.state = {mi::announcedBreakpointOf(inserted_.console()), /*placed=*/true};
@@ -99,7 +123,10 @@ Task<Insertion::Outcome> Insertion::outcome() {
     outcome.error = outcome.warnings.empty() ? "gdb did not set it." : trimmed(outcome.warnings);
     co_return outcome;
   }
-  if (readable_ && !readable_->ok()) outcome.error = "There is no code at this address now.";
+  outcome.error = forcingError_;
+  // The GPU's code cannot always be read, but has a name.
+  if (readable_ && !readable_->ok() && inserted_.results()["bkpt"].find("func") == nullptr)
+    outcome.error = "There is no code at this address now.";
   if (kind_ == BreakpointKind::Data && !contains(inserted_.console(), "Hardware")) {
     outcome.error =
         "The CPU cannot watch this now, and stepping through the whole program would be far too "

@@ -14,26 +14,34 @@ std::optional<std::string> comparisonFor(std::string_view hitCondition);
 /// One breakpoint on its way into gdb.
 class Insertion {
  public:
-  /// Sends the commands. `id` names its count of hits, and `builtPath` is for a line.
+  /// Sends the commands. `id` names its count of hits, and `builtPath` is for a line. `forGpu` says
+  /// that the condition may make sense only once the GPU's code is loaded.
   Insertion(Gdb& gdb, Logpoints& logpoints, BreakpointKind kind, const BreakpointSpec& spec, int id,
-            const std::string& builtPath);
+            const std::string& builtPath, bool forGpu);
 
   /// Why that could not even be tried; empty if it can.
   static std::string objectionTo(BreakpointKind kind, const BreakpointSpec& spec,
                                  const std::string& path);
 
   struct Outcome {
-    /// Its number is 0 if gdb has none.
+    /// As gdb gave it. Its number is 0 if gdb has none.
     mi::Breakpoint state;
+    mi::Value results;
     std::string error;
     std::string warnings;
   };
   Task<Outcome> outcome();
 
  private:
+  Task<> forceCondition();
+
   Gdb& gdb_;
   BreakpointKind kind_;
   Reply inserted_;
+  /// For the GPU: the command without its condition, and that.
+  std::optional<mi::Command> bare_;
+  std::string condition_;
+  std::string forcingError_;
   /// gdb takes any address, and then refuses to run.
   std::optional<Reply> readable_;
 };

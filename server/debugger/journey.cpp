@@ -1,5 +1,7 @@
 #include "server/debugger/journey.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "server/debugger/display.hpp"
@@ -11,12 +13,22 @@ using PointKind = ReturnPoints::Point::Kind;
 
 Journey::Journey(Gdb& gdb, Snapshot& snapshot, Sources& sources, Intent intent)
     : gdb_(gdb), snapshot_(snapshot), sources_(sources), intent_(std::move(intent)), points_(gdb) {
-  if (intent_.isStep()) origin_ = askPlace(intent_.thread);
-  if (intent_.waypoint) {
-    waypoint_ = gdb.send(Command("-break-insert", "-p")
-                             .argument(intent_.thread)
-                             .word(fmt::format("*{:#x}", *intent_.waypoint)));
-  }
+  if (intent_.isStep()) origin_ = askPlace(stepper());
+  if (intent_.waypoint) setWaypoint(*intent_.waypoint);
+}
+
+void Journey::setWaypoint(std::uint64_t address) {
+  waypoint_ = gdb_.send(
+      Command("-break-insert", "-p").argument(intent_.thread).word(fmt::format("*{:#x}", address)));
+}
+
+Context Journey::stepper() const {
+  return intent_.gpu ? snapshot_.top(*intent_.gpu) : snapshot_.top(intent_.thread);
+}
+
+std::optional<GpuThread> Journey::focus() const {
+  // To continue, gdb must first step over the breakpoint that it stopped at.
+  return intent_.motion == Motion::Continue ? snapshot_.top().gpu : intent_.gpu;
 }
 
 Command Journey::command() const {
@@ -24,11 +36,11 @@ Command Journey::command() const {
     return Command("-exec-jump", fmt::format("*{:#x}", *intent_.waypoint))
         .inFrame(intent_.thread, 0);
   }
-  if (!intent_.isStep()) return Command("-exec-continue");
+  if (!intent_.isStep() || leftKernel_) return Command("-exec-continue");
   std::string operation = intent_.motion == Motion::StepOver ? "-exec-next" : "-exec-step";
   if (intent_.granularity == Granularity::Instruction) operation += "-instruction";
-  return Command(intent_.motion == Motion::StepOut ? "-exec-finish" : operation)
-      .inFrame(intent_.thread, 0);
+  const Command step(intent_.motion == Motion::StepOut ? "-exec-finish" : operation);
+  return intent_.gpu ? step : step.inFrame(intent_.thread, 0);
 }
 
 Task<> Journey::readOrigin() {
@@ -39,11 +51,42 @@ Task<> Journey::readOrigin() {
   hideForeignSources(intent_.origin);
 }
 
-Task<Place> Journey::placeOf(int thread) { return placeFrom(askPlace(thread)); }
+Task<Place> Journey::placeOf(const Context& top) { return placeFrom(askPlace(top)); }
 
 bool Journey::caused(const StopFacts& facts) const {
   return points_.find(facts.stop.breakpoint) || (intent_.isStep() && isAtWaypoint(facts)) ||
-         (lastMove_ == StepMove::LeaveInline && facts.stop.endsStep());
+         (lastMove_ == StepMove::LeaveInline && facts.stop.endsStep()) || endedOffGpu(facts);
+}
+
+bool Journey::endedOffGpu(const StopFacts& facts) const {
+  return intent_.gpu && !snapshot_.focus() &&
+         (facts.stop.endsStep() || facts.stop.signal == "0" || facts.stop.reason.empty());
+}
+
+Task<> Journey::runOff() {
+  std::optional<std::uint64_t> home;
+  if (std::exchange(intent_.gpu, std::nullopt)) {
+    leftKernel_ = true;
+    intent_.thread = snapshot_.top().thread;
+    const Place host = co_await placeOf(stepper());
+    const auto shown = std::ranges::find_if(
+        host.frames, [this](const mi::Frame& frame) { return frame.level > 0 && canShow(frame); });
+    if (shown != host.frames.end()) home = shown->address;
+  }
+  if (home) setWaypoint(*home);
+  if (!home) intent_.motion = Motion::Continue;
+}
+
+Task<std::optional<Command>> Journey::goOnOnGpu(StopFacts facts) {
+  Place here;
+  if (!endedOffGpu(facts)) here = co_await placeOf(stepper());
+  if (here.frames.empty()) {
+    co_await runOff();
+    co_return command();
+  }
+  lastMove_ = nextMoveOnGpu(intent_, here);
+  if (lastMove_ == StepMove::Done) co_return std::nullopt;
+  co_return lastMove_ == StepMove::Repeat ? command() : Command("-exec-finish");
 }
 
 bool Journey::isAtWaypoint(const StopFacts& facts) const {
@@ -72,6 +115,8 @@ bool Journey::isStandstill(const StopFacts& facts) const {
 }
 
 Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
+  if (intent_.gpu) co_return co_await goOnOnGpu(facts);
+  if (leftKernel_) co_return isAtWaypoint(facts) ? std::nullopt : std::optional(command());
   if (isAtWaypoint(facts) && facts.place.base == intent_.origin.base) {
     end();
     intent_.motion = Motion::StepInto;
@@ -84,12 +129,12 @@ Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
     co_return Command("-exec-continue");
   }
 
-  const std::vector<Reply> replies = askPlace(intent_.thread);
-  const Reply line = snapshot_.ask(snapshot_.top(intent_.thread), {Snapshot::lineInfo()}).front();
+  const std::vector<Reply> replies = askPlace(stepper());
+  const Reply line = snapshot_.ask(snapshot_.top(intent_.thread), Snapshot::lineInfo());
   const Place here = co_await placeFrom(replies);
   co_await line.arrival();
   if (here.frames.empty()) {  // The thread has ended.
-    justContinue();
+    co_await runOff();
     co_return command();
   }
   const bool landed = point && point->kind == PointKind::Landing &&
@@ -119,15 +164,14 @@ Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
 Task<> Journey::followJump(const char* target) {
   const Query query{Command::console(fmt::format(R"(printf "%#lx", (unsigned long) {})", target)),
                     "", false};
-  const Reply reply = snapshot_.ask(snapshot_.top(intent_.thread), {query}).front();
+  const Reply reply = snapshot_.ask(snapshot_.top(intent_.thread), query);
   co_await reply.arrival();
   const std::optional<std::uint64_t> address = mi::parseAddress(reply.console());
   if (address) co_await points_.addLanding(intent_.thread, *address);
 }
 
-std::vector<Reply> Journey::askPlace(int thread) {
-  return snapshot_.ask(snapshot_.top(thread),
-                       {Snapshot::frames(0, Snapshot::topFrames - 1), Snapshot::frameInfo()});
+std::vector<Reply> Journey::askPlace(const Context& top) {
+  return snapshot_.ask(top, {Snapshot::frames(0, Snapshot::topFrames - 1), Snapshot::frameInfo()});
 }
 
 Task<Place> Journey::placeFrom(std::vector<Reply> replies) {

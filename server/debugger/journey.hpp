@@ -20,12 +20,16 @@ class Journey {
   [[nodiscard]] const Intent& intent() const { return intent_; }
   /// gdb's command for the intent.
   [[nodiscard]] mi::Command command() const;
-  /// Gives up the step, and runs on.
-  void justContinue() { intent_.motion = Motion::Continue; }
+  /// The GPU thread that must have the focus for the next command, if any.
+  [[nodiscard]] std::optional<GpuThread> focus() const;
+  /// For a step whose thread has nowhere left to go. From a kernel, the host runs until it is back
+  /// in code that can be shown; otherwise the program just runs on.
+  Task<> runOff();
+  [[nodiscard]] bool leftKernel() const { return leftKernel_; }
 
   /// Once gdb has taken the first command: waits to know where the step began.
   Task<> readOrigin();
-  Task<Place> placeOf(int thread);
+  Task<Place> placeOf(const Context& top);
   /// Whether the journey's own doing led to the stop.
   [[nodiscard]] bool caused(const StopFacts& facts) const;
   /// Whether gdb says that the step is over although the thread is still at its first instruction.
@@ -40,7 +44,11 @@ class Journey {
   void end();
 
  private:
-  std::vector<Reply> askPlace(int thread);
+  [[nodiscard]] Context stepper() const;
+  [[nodiscard]] bool endedOffGpu(const StopFacts& facts) const;
+  Task<std::optional<mi::Command>> goOnOnGpu(StopFacts facts);
+  void setWaypoint(std::uint64_t address);
+  std::vector<Reply> askPlace(const Context& top);
   Task<Place> placeFrom(std::vector<Reply> replies);
   void hideForeignSources(Place& place) const;
   [[nodiscard]] bool canShow(const mi::Frame& frame) const;
@@ -56,6 +64,7 @@ class Journey {
   /// The reply to the insertion of its breakpoint.
   std::optional<Reply> waypoint_;
   bool begun_ = false;
+  bool leftKernel_ = false;
   /// If the step began in a file that can be shown, code from one that cannot counts as having no
   /// source.
   bool shownSourcesOnly_ = false;

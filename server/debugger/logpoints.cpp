@@ -75,6 +75,7 @@ void Logpoints::addMessage(Command& insertion, const std::string& message,
 }
 
 bool Logpoints::overhear(const mi::Record& record) {
+  if (record.kind == RecordKind::Foreign) return false;
   if (record.kind == RecordKind::Result) {
     if (record.text == "running") broken_.reset();
     if (open_) broken_ = std::exchange(open_, std::nullopt);

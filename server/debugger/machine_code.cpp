@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include "server/debugger/display.hpp"
+#include "server/debugger/gpu/memory.hpp"
+#include "server/debugger/gpu/sass.hpp"
 #include "transport/crypto.hpp"
 
 namespace cudap::debugger {
@@ -22,7 +24,8 @@ std::string inHex(std::uint64_t address) { return fmt::format("{:#x}", address);
 
 std::uint64_t endOf(const mi::Instruction& instruction) {
   const auto digits = std::ranges::count_if(instruction.bytes, [](char c) { return c != ' '; });
-  return instruction.address + static_cast<std::uint64_t>(digits / 2);
+  return instruction.address +
+         (digits == 0 ? longestInstruction : static_cast<std::uint64_t>(digits / 2));
 }
 
 Command readCommand(std::uint64_t address, std::uint64_t count) {
@@ -37,14 +40,16 @@ Command disassembly(std::uint64_t start, std::uint64_t end, bool withLines) {
                  fmt::format("-s {:#x} -e {:#x} -- {}", start, end, withLines ? 5 : 2));
 }
 
-Task<Memory> MachineCode::read(std::uint64_t address, int count) {
+Task<Memory> MachineCode::read(Address start, int count) {
+  const std::uint64_t address = start.value;
   if (count > mostBytes) {
     throw Error(Error::Kind::BadRequest, "One read can have 16 MiB at most.",
                 "Ask for it in parts.");
   }
   Memory memory{address, ""};
-  if (count == 0) co_return memory;
-  const Reply reply = gdb_.send(readCommand(address, static_cast<std::uint64_t>(count)));
+  if (!start.space.empty()) memory.bytes = co_await readGpuMemory(snapshot_, start, count);
+  if (count == 0 || !start.space.empty()) co_return memory;
+  const Reply reply = snapshot_.sendOnHost(readCommand(address, static_cast<std::uint64_t>(count)));
   co_await reply.arrival();
   for (const mi::Value& block : reply.results()["memory"].items) {
     if (mi::parseAddress(block["begin"].text) != address + memory.bytes.size()) break;
@@ -59,11 +64,12 @@ Task<Memory> MachineCode::read(std::uint64_t address, int count) {
   co_return memory;
 }
 
-Task<> MachineCode::write(std::uint64_t address, std::string bytes) {
+Task<> MachineCode::write(Address start, std::string bytes) {
+  if (!start.space.empty()) co_return co_await writeGpuMemory(snapshot_, start, bytes);
   if (bytes.empty()) co_return;
   const Command command =
-      Command("-data-write-memory-bytes", inHex(address)).word(transport::toHex(bytes));
-  const Reply reply = snapshot_.change(snapshot_.top(), command);
+      Command("-data-write-memory-bytes", inHex(start.value)).word(transport::toHex(bytes));
+  const Reply reply = snapshot_.change(snapshot_.top(snapshot_.top().thread), command);
   co_await reply.success(Error::Kind::Expression);
 }
 
@@ -73,11 +79,24 @@ Task<std::vector<Instruction>> MachineCode::disassemble(std::uint64_t address, i
     throw Error(Error::Kind::BadRequest,
                 "The count and the offset can be 10,000 instructions at most.");
   }
-  std::vector<mi::Instruction> known = co_await before(address, std::max(-offset, 0));
-  const std::ptrdiff_t first = std::ssize(known) + offset;
-  const std::vector<mi::Instruction> later = co_await from(address, std::max(offset + count, 0));
-  known.insert(known.end(), later.begin(), later.end());
-  co_await addLines(known);
+  const int earlier = std::max(-offset, 0);
+  const int later = std::max(offset + count, 0);
+  const std::optional<Context> gpu = co_await viewerOfCode(snapshot_, address);
+  std::vector<mi::Instruction> known;
+  if (gpu) {
+    const std::uint64_t back = static_cast<std::uint64_t>(earlier) * longestInstruction;
+    const std::uint64_t ahead = static_cast<std::uint64_t>(later + 1) * longestInstruction;
+    known = co_await sassIn(snapshot_, *gpu, address - std::min(back, address), address + ahead);
+  } else {
+    known = co_await before(address, earlier);
+    const std::vector<mi::Instruction> rest = co_await from(address, later);
+    known.insert(known.end(), rest.begin(), rest.end());
+  }
+  const std::ptrdiff_t first =
+      std::ranges::count_if(known,
+                            [&](const mi::Instruction& one) { return one.address < address; }) +
+      offset;
+  co_await addLines(known, gpu);
   co_await sources_.locate(filesOf(known));
 
   // DAP wants the count exactly, and editors want addresses that rise.
@@ -107,7 +126,7 @@ Task<std::vector<mi::Instruction>> MachineCode::before(std::uint64_t address, in
   std::vector<std::pair<std::uint64_t, Reply>> pages;
   for (std::uint64_t start = address - wanted; start < address;
        start = (start / pageSize + 1) * pageSize) {
-    pages.emplace_back(start, gdb_.send(readCommand(start, 1)));
+    pages.emplace_back(start, snapshot_.sendOnHost(readCommand(start, 1)));
   }
   std::uint64_t start = address;
   for (; !pages.empty(); pages.pop_back()) {
@@ -116,7 +135,7 @@ Task<std::vector<mi::Instruction>> MachineCode::before(std::uint64_t address, in
     start = pages.back().first;
   }
   for (std::uint64_t shift = 0; shift < longestInstruction && start + shift < address; ++shift) {
-    const Reply reply = gdb_.send(disassembly(start + shift, address, false));
+    const Reply reply = snapshot_.sendOnHost(disassembly(start + shift, address, false));
     co_await reply.arrival();
     found = mi::instructionsOf(reply.results());
     if (found.empty() || endOf(found.back()) == address) break;
@@ -127,13 +146,14 @@ Task<std::vector<mi::Instruction>> MachineCode::before(std::uint64_t address, in
 
 Task<std::vector<mi::Instruction>> MachineCode::from(std::uint64_t address, int count) {
   const auto wanted = static_cast<int>(static_cast<std::uint64_t>(count) * longestInstruction);
-  const Memory readable = co_await read(address, wanted);
+  const Address start{address};
+  const Memory readable = co_await read(start, wanted);
   std::vector<mi::Instruction> found;
   // One instruction that reaches into unreadable memory fails the whole range.
   for (const std::uint64_t margin : {std::uint64_t{0}, longestInstruction}) {
     if (readable.bytes.size() <= margin || !found.empty()) break;
     const Reply reply =
-        gdb_.send(disassembly(address, address + readable.bytes.size() - margin, false));
+        snapshot_.sendOnHost(disassembly(address, address + readable.bytes.size() - margin, false));
     co_await reply.arrival();
     found = mi::instructionsOf(reply.results());
   }
@@ -141,15 +161,19 @@ Task<std::vector<mi::Instruction>> MachineCode::from(std::uint64_t address, int 
   co_return found;
 }
 
-Task<> MachineCode::addLines(std::vector<mi::Instruction>& instructions) {
+Task<> MachineCode::addLines(std::vector<mi::Instruction>& instructions,
+                             std::optional<Context> gpu) {
   // A function at a time: gdb gives no lines at all for a range that starts without them.
   std::vector<Reply> replies;
   for (auto first = instructions.begin(); first != instructions.end();) {
     const auto next = std::find_if(first, instructions.end(), [&](const mi::Instruction& one) {
       return one.function != first->function;
     });
-    if (!first->function.empty())
-      replies.push_back(gdb_.send(disassembly(first->address, endOf(*(next - 1)), true)));
+    const std::uint64_t end = endOf(*(next - 1));
+    if (!first->function.empty()) {
+      replies.push_back(gpu ? snapshot_.send(*gpu, sassCommand(first->address, end, true))
+                            : snapshot_.sendOnHost(disassembly(first->address, end, true)));
+    }
     first = next;
   }
   std::map<std::uint64_t, mi::Instruction> withLines;

@@ -16,11 +16,10 @@ class MachineCode {
   static constexpr int mostBytes = 16 << 20;
   static constexpr int mostInstructions = 10'000;
 
-  MachineCode(Gdb& gdb, Snapshot& snapshot, Sources& sources)
-      : gdb_(gdb), snapshot_(snapshot), sources_(sources) {}
+  MachineCode(Snapshot& snapshot, Sources& sources) : snapshot_(snapshot), sources_(sources) {}
 
-  Task<Memory> read(std::uint64_t address, int count);
-  Task<> write(std::uint64_t address, std::string bytes);
+  Task<Memory> read(Address start, int count);
+  Task<> write(Address start, std::string bytes);
   /// Exactly `count`, starting `offset` instructions from the one at `address`.
   Task<std::vector<Instruction>> disassemble(std::uint64_t address, int offset, int count);
 
@@ -28,9 +27,8 @@ class MachineCode {
   /// Those that end at `address`, or that start there: up to `count`, as far as memory can be read.
   Task<std::vector<mi::Instruction>> before(std::uint64_t address, int count);
   Task<std::vector<mi::Instruction>> from(std::uint64_t address, int count);
-  Task<> addLines(std::vector<mi::Instruction>& instructions);
+  Task<> addLines(std::vector<mi::Instruction>& instructions, std::optional<Context> gpu);
 
-  Gdb& gdb_;
   Snapshot& snapshot_;
   Sources& sources_;
 };

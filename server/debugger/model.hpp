@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "server/debugger/gpu/model.hpp"
 #include "transport/async.hpp"
 
 // What the debugger tells its users, free of MI and of DAP. Lines count from 1, and paths are on
@@ -31,9 +32,11 @@ struct Stop {
   int thread = 0;
   std::string description;
   std::vector<int> breakpoints;
+  /// If a GPU thread stopped.
+  std::optional<GpuThread> gpu = {};
 };
 
-/// A signal or a C++ exception.
+/// A signal, a C++ exception, a device exception or a failed CUDA call.
 struct Fault {
   std::string name;
   std::string description;
@@ -71,7 +74,7 @@ struct Stack {
 };
 
 struct Scope {
-  enum class Kind { Locals, Globals, Registers };
+  enum class Kind { Locals, Globals, Registers, BuiltIns, Warp, Gpu };
   Kind kind = Kind::Locals;
   int children = 0;
 };
@@ -121,7 +124,7 @@ struct BreakpointSpec {
   enum class Access { Write, Read, Any };
 
   int line = 0;
-  /// A function, an address, a Watchable's place, or "throw" or "catch".
+  /// A function, an address, a Watchable's place, or an event: "throw", "catch", "api" or "launch".
   std::string place = {};
   Access access = Access::Write;
   std::string condition = {};
@@ -156,12 +159,22 @@ struct Destination {
 
 struct Instruction {
   std::uint64_t address = 0;
-  /// In hex. Empty where there is no code, and the entry only fills the list.
+  /// In hex. cuda-gdb has none for the GPU's.
   std::string bytes = {};
+  /// Empty where there is no code, and the entry only fills the list.
   std::string text = {};
   std::string function = {};
   Source source = {};
   int line = 0;
+};
+
+/// An address alone does not say where it is: each block's shared memory starts at 0.
+struct Address {
+  std::uint64_t value = 0;
+  /// "shared", "local", "global" and so on; empty for the host's memory.
+  std::string space = {};
+  /// Whose view of that space it is.
+  std::optional<GpuThread> gpu = {};
 };
 
 struct Memory {
@@ -193,6 +206,10 @@ class Observer {
   virtual void threadStarted(int id) = 0;
   virtual void threadExited(int id) = 0;
   virtual void breakpointChanged(const Breakpoint& breakpoint, Breakpoint::Change change) = 0;
+  /// Nothing if no GPU thread has it.
+  virtual void focusChanged(const std::optional<GpuFocus>& focus) = 0;
+  /// A cause and a fix that the user must not miss.
+  virtual void alert(const std::string& text) = 0;
   /// One line for the console.
   virtual void notice(const std::string& text) = 0;
   /// Waits until the notices so far are on their way, which bounds a flood of them.

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "server/debugger/faults.hpp"
+#include "server/debugger/gpu/exceptions.hpp"
+
 namespace cudap::debugger {
 
 Debugger::Parts::Parts(const Executor& eventLoop, Log& log, const config::Launch& configuration,
@@ -11,26 +14,27 @@ Debugger::Parts::Parts(const Executor& eventLoop, Log& log, const config::Launch
       observer(watcher),
       gdb(executor, log,
           {[this](const mi::Record& record) { handle(record); },
-           [this](const mi::Record& record) {
-             breakpoints.overhear(record);
-             return logpoints.overhear(record);
-           },
+           [this](const mi::Record& record) { return overhear(record); },
            [this] { return observer.caughtUp(); },
            [&supervisor](const std::string& cause) { supervisor.debuggerFailed(cause); },
            [&supervisor] { supervisor.debuggerSilent(); }}),
       snapshot(gdb),
+      troubles(observer),
+      gpu(snapshot, observer),
       sources(launch, supervisor),
       logpoints(gdb, snapshot, observer),
-      breakpoints(gdb, observer, logpoints, sources, launch.sourceMap),
+      breakpoints(gdb, observer, logpoints, sources, launch),
       destinations(gdb, snapshot, breakpoints, launch.sourceMap),
-      stacks(snapshot, observer, sources),
+      stacks(snapshot, observer, sources, gpu),
       variables(gdb, snapshot, observer),
-      code(gdb, snapshot, sources),
+      code(snapshot, sources),
       libraries(gdb, supervisor),
       control(executor, launch, gdb, snapshot, libraries, sources, supervisor,
               {[this](Stop stop, const mi::Stop& why) { stopped(std::move(stop), why); },
-               [this] { observer.continued(shown.thread); },
+               [this] { observer.continued(shownThread); },
                [this] { return logpoints.finishBrokenMessage(); },
+               [this](const mi::Stop& stop) { return breakpoints.isMisplaced(stop); },
+               [this] { breakpoints.explainUnresolved(); },
                [this](const std::string& text) { observer.notice(text); }}) {}
 
 void Debugger::Parts::handle(const mi::Record& record) {
@@ -42,12 +46,14 @@ void Debugger::Parts::handle(const mi::Record& record) {
   libraries.handle(record);
 }
 
+bool Debugger::Parts::overhear(const mi::Record& record) {
+  breakpoints.overhear(record);
+  return logpoints.overhear(record) || troubles.overhear(record);
+}
+
 void Debugger::Parts::stopped(Stop stop, const mi::Stop& why) {
   using Reason = Stop::Reason;
-  stacks.forgetFrames();
-  destinations.forget();
-  variables.reset(why.returned);
-  exceptionEvent.clear();
+  std::string exceptionEvent;
 
   if (stop.reason == Reason::Breakpoint && why.breakpoint) {
     const Breakpoints::Hit hit = breakpoints.hitOf(*why.breakpoint);
@@ -67,22 +73,76 @@ void Debugger::Parts::stopped(Stop stop, const mi::Stop& why) {
                                            tidied(why.newValue));
     }
   }
-  shown = stop;
-  shownCause = why;
+  halt = {stop, why, exceptionEvent};
+  announce(stop, why.returned);
+}
+
+void Debugger::Parts::announce(Stop stop, const std::string& returned) {
+  stacks.forgetFrames();
+  destinations.forget();
+  variables.reset(returned);
+  picked.reset();
+  std::optional<GpuThreads::Faulted> faulted;
+  if (halt.stop.gpu && halt.why.isDeviceException())
+    faulted = {*halt.stop.gpu, deviceExceptionName(halt.why)};
+  if (const int id = gpu.relist(stop.gpu, faulted); id != 0) stop.thread = id;
+  shownThread = stop.thread;
   observer.stopped(stop);
 }
 
-Task<> Debugger::Parts::presentSoon(Stop stop, mi::Stop why) {
+Task<> Debugger::Parts::presentSoon() {
+  const Halt known = halt;
+  std::optional<Context> top;
+  if (known.stop.gpu) top = snapshot.top(*known.stop.gpu);
   try {
-    co_await control.present(std::move(stop), std::move(why));
+    co_await control.settle(top);
   } catch (const Error&) {
     co_return;  // gdb is gone, which is told elsewhere.
   }
+  const Context at = snapshot.top();
+  Stop stop{Stop::Reason::Entry, at.thread, "", {}, at.gpu};
+  if (!known.why.signal.empty()) {
+    stop.reason = Stop::Reason::Fault;
+    stop.description = headlineOf(known.why, at.gpu);
+  }
+  stopped(stop, known.why);
+}
+
+Task<> Debugger::Parts::showAgain(Context at, bool moved) {
+  // nvim-dap resumes if it hears of a second stop with no `continued` between.
+  observer.continued(shownThread);
+  const int frame = std::exchange(at.frame, 0);
+  co_await control.settle(at);
+  // A fault stays one. After any stop called a breakpoint, VS Code would go to the top frame.
+  const Stop plain{moved ? Stop::Reason::Step : Stop::Reason::Pause, at.thread, "", {}, at.gpu};
+  if (moved) halt = {plain, {}, ""};
+  announce(halt.isFaultIn(at) ? halt.stop : plain, "");
+  at.stop = snapshot.top().stop;
+  at.frame = frame;
+  stacks.choose(at);
+}
+
+Task<> Debugger::Parts::resume(Motion motion, Granularity granularity, const Context& top,
+                               std::optional<int> destination) {
+  if (launch.mode == config::Mode::CoreDump) {
+    throw Error(Error::Kind::Debugger, "A core dump can be looked at, but cannot run.");
+  }
+  Intent intent{motion, granularity, top.thread,
+                {},     {},          motion == Motion::Continue ? std::nullopt : top.gpu};
+  if (destination) intent.waypoint = destinations.addressOf(*destination);
+  if (motion == Motion::Jump && (!intent.waypoint || top.gpu || top.thread != shownThread)) {
+    throw Error(Error::Kind::BadRequest,
+                "Only the thread that stopped can jump, to one of its goto targets.");
+  }
+  if (motion == Motion::StepInto && intent.waypoint) intent.motion = Motion::StepOver;
+  return control.resume(std::move(intent));
 }
 
 Context Debugger::Parts::contextOf(std::optional<int> frameId) const {
   control.requireStopped();
-  return frameId ? stacks.contextOf(*frameId) : snapshot.top(shown.thread);
+  if (frameId) return stacks.contextOf(*frameId);
+  const std::optional<GpuThread> at = picked ? picked : gpu.find(shownThread);
+  return at ? snapshot.top(*at) : snapshot.top(shownThread);
 }
 
 void Debugger::Parts::requireLoaded() const {

@@ -2,6 +2,7 @@
 
 #include "server/debugger/debugger.hpp"
 #include "server/debugger/destinations.hpp"
+#include "server/debugger/gpu/troubles.hpp"
 #include "server/debugger/machine_code.hpp"
 #include "server/debugger/modules.hpp"
 #include "server/debugger/run_control.hpp"
@@ -16,9 +17,17 @@ struct Debugger::Parts {
         Supervisor& supervisor);
 
   void handle(const mi::Record& record);
+  bool overhear(const mi::Record& record);
+  /// `stop.thread` is still the host's.
   void stopped(Stop stop, const mi::Stop& why);
   /// Shows the stop that the program is at, as soon as the caller's turn is over.
-  Task<> presentSoon(Stop stop, mi::Stop why);
+  Task<> presentSoon();
+  /// Shows the same stop in another thread or frame, or a new one if the program was `moved`.
+  Task<> showAgain(Context at, bool moved);
+  void announce(Stop stop, const std::string& returned);
+
+  Task<> resume(Motion motion, Granularity granularity, const Context& top,
+                std::optional<int> destination);
 
   /// Of that frame, or of the one that stopped. The program must be stopped.
   [[nodiscard]] Context contextOf(std::optional<int> frameId) const;
@@ -31,6 +40,8 @@ struct Debugger::Parts {
   Observer& observer;
   Gdb gdb;
   Snapshot snapshot;
+  GpuTroubles troubles;
+  GpuThreads gpu;
   Sources sources;
   Logpoints logpoints;
   Breakpoints breakpoints;
@@ -43,12 +54,25 @@ struct Debugger::Parts {
   RunControl control;
 
   bool loaded = false;
-  /// Its thread is not always the one that gdb stopped last: a step can end by a stray stop in
-  /// another.
-  Stop shown;
-  mi::Stop shownCause;
-  /// "throw" or "catch", if that is why it stopped.
-  std::string exceptionEvent;
+  Mutex movingFocus;
+  /// Why the program stopped, wherever the user has looked since.
+  struct Halt {
+    Stop stop;
+    mi::Stop why;
+    /// "throw" or "catch", if that is why.
+    std::string exceptionEvent;
+
+    [[nodiscard]] bool isFaultIn(const Context& context) const {
+      return stop.reason == Stop::Reason::Fault &&
+             context.sameThread({0, stop.thread, 0, stop.gpu});
+    }
+  };
+  Halt halt;
+  /// The id in the last `stopped` event. It is not always the thread that gdb stopped last: a step
+  /// can end by a stray stop in another.
+  int shownThread = 0;
+  /// The GPU thread that the user has picked from the list since.
+  std::optional<GpuThread> picked;
 };
 
 }  // namespace cudap::debugger

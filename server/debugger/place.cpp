@@ -134,4 +134,15 @@ StepMove nextMove(const Intent& intent, const Place& here,
                                                         : goOnByLine(intent, here, relation, line);
 }
 
+StepMove nextMoveOnGpu(const Intent& intent, const Place& here) {
+  const std::vector<mi::Frame>& origin = intent.origin.frames;
+  if (origin.empty() || here.frames.size() < origin.size()) return StepMove::Done;
+  if (here.frames.size() > origin.size())
+    return intent.motion == Motion::StepInto ? StepMove::Done : StepMove::LeaveInline;
+  const bool moved = intent.granularity == Granularity::Instruction
+                         ? here.frames.front().address != origin.front().address
+                         : here.frames.front().line != origin.front().line;
+  return moved && intent.motion != Motion::StepOut ? StepMove::Done : StepMove::Repeat;
+}
+
 }  // namespace cudap::debugger

@@ -29,6 +29,8 @@ struct Intent {
   Place origin;
   /// Where to jump to; or the call at which a step over turns into a step into.
   std::optional<std::uint64_t> waypoint = {};
+  /// The GPU thread to step. Its warp moves with it.
+  std::optional<GpuThread> gpu = {};
 
   [[nodiscard]] bool isStep() const { return motion != Motion::Continue && motion != Motion::Jump; }
 };
@@ -45,7 +47,7 @@ enum class StepMove {
   Repeat,
   /// Run until a call returns to the stepped function or one of its callers.
   RunBack,
-  /// Run out of an inlined function.
+  /// Run out of an inlined function, or of any on the GPU.
   LeaveInline,
   /// Run to the end of the prologue of the function that was stepped into.
   RunToBody,
@@ -53,5 +55,8 @@ enum class StepMove {
 
 /// How a step that was cut short goes on, now that its thread is at `here`, within `line`.
 StepMove nextMove(const Intent& intent, const Place& here, const std::optional<mi::LineSpan>& line);
+
+/// The same for a GPU thread, whose stack can always be unwound.
+StepMove nextMoveOnGpu(const Intent& intent, const Place& here);
 
 }  // namespace cudap::debugger

@@ -5,6 +5,7 @@
 #include "server/common/signal_names.hpp"
 #include "server/common/text.hpp"
 #include "server/debugger/display.hpp"
+#include "server/debugger/faults.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -69,14 +70,15 @@ Task<> RunControl::resume(Intent intent) {
   return begin(journey_->command());
 }
 
-Task<> RunControl::present(Stop stop, mi::Stop why) {
+Task<> RunControl::settle(std::optional<Context> top) {
   setOut({});
   interruptible_ = launch_.mode != config::Mode::CoreDump;
-  if (stop.thread != 0) snapshot_.select(snapshot_.top(stop.thread));
+  if (top) snapshot_.select(*top);
   snapshot_.refresh();
   co_await snapshot_.arrive();
-  stop.thread = snapshot_.top().thread;
-  report(std::move(stop), why);
+  if (state_ == State::Ended) throw Error::cancelled();
+  state_ = State::Stopped;
+  pauseWanted_ = false;
 }
 
 void RunControl::adopt(bool askedFor) {
@@ -95,7 +97,7 @@ Task<> RunControl::begin(Command command) {
   Reply accepted = co_await move(command);
   if (contains(accepted.error(), "not meaningful in the outermost frame")) {
     snapshot_.stay();
-    journey_->justContinue();  // Out of main, there is only the program's end.
+    co_await journey_->runOff();
     moving_ = false;
     changed_.notify();
     command = journey_->command();
@@ -120,7 +122,7 @@ Task<Reply> RunControl::move(Command command) {
   heard_.reset();
   lateError_.clear();
   if (pauseWanted_) interrupt();
-  Reply accepted = snapshot_.resume(command);
+  Reply accepted = snapshot_.resume(command, journey_->focus());
   co_await accepted.arrival();
   if (!accepted.ok()) lateError_ = accepted.error();
   co_return accepted;
@@ -158,6 +160,7 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
                                 facts.stop.signalMeaning));
       facts.stop.exitCode = 128 + signalNumber(facts.stop.signal);  // As a shell reports it.
     }
+    hooks_.ending();
     supervisor_.programEnded(facts.stop.exitCode);
     co_return std::nullopt;
   }
@@ -171,7 +174,7 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
 
   co_await libraries_.update();
   facts.thread = snapshot_.top().thread;
-  facts.place = co_await journey_->placeOf(facts.thread);
+  facts.place = co_await journey_->placeOf(snapshot_.top());
   const Intent& intent = journey_->intent();
   if (heard_ && facts.stop.reason.empty() && lateError_.empty() &&
       intent.motion == Motion::StepOut) {
@@ -181,12 +184,13 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
   // If another thread's stop overtakes a single step, the server keeps that step's end, and gives
   // it as the end of the thread's next step, in which nothing has moved.
   const bool leftOver = overtaken_.erase(facts.thread) > 0 && journey_->isStandstill(facts);
-  if (intent.isStep() && facts.thread != intent.thread) overtaken_.insert(intent.thread);
+  if (intent.isStep() && !intent.gpu && facts.thread != intent.thread)
+    overtaken_.insert(intent.thread);
   if (!heard_ && lateError_.empty()) facts.own = co_await hooks_.excusesHalt();
   const bool forking = co_await forks_.examine(facts);
-  facts.own =
-      facts.own || forking || leftOver || journey_->caused(facts) || libraries_.caused(facts.stop);
-  if (!facts.own && !facts.stop.signal.empty() && !facts.stop.onDevice &&
+  facts.own = facts.own || forking || leftOver || journey_->caused(facts) ||
+              libraries_.caused(facts.stop) || hooks_.isMisplaced(facts.stop);
+  if (!facts.own && !facts.stop.signal.empty() && !facts.stop.onDevice && !facts.stop.isCudas() &&
       launch_.autoResume.enabled) {
     const std::uint64_t address =
         facts.place.frames.empty() ? 0 : facts.place.frames.front().address;
@@ -207,7 +211,7 @@ Task<std::optional<Command>> RunControl::actOn(StopFacts facts, Verdict verdict)
   // user's.
   if (facts.stop.signal == "SIGSTOP") journey_->tidy();
   if (pauseWanted_) {
-    report({Reason::Pause, facts.thread, "", {}});
+    report({Reason::Pause, facts.thread, "", {}, snapshot_.top().gpu});
     co_return std::nullopt;
   }
   if (forks_.imminent()) {
@@ -216,7 +220,7 @@ Task<std::optional<Command>> RunControl::actOn(StopFacts facts, Verdict verdict)
   }
   if (verdict.action == Verdict::Action::Resume) co_return journey_->command();
   std::optional<Command> command = co_await journey_->goOn(facts);
-  if (!command) report({Reason::Step, journey_->intent().thread, "", {}});
+  if (!command) report({Reason::Step, journey_->intent().thread, "", {}, journey_->intent().gpu});
   co_return command;
 }
 
@@ -238,15 +242,22 @@ void RunControl::watchForStall() {
 
 void RunControl::reportAsItIs(const StopFacts& facts) {
   const mi::Stop& why = facts.stop;
-  Stop stop{Reason::Fault, facts.thread, "", {}};
+  Stop stop{Reason::Fault, facts.thread, "", {}, snapshot_.top().gpu};
   if (journey_->hasLanded(facts)) {
     stop.reason = Reason::Jump;
   } else if (why.breakpoint) {
     stop.reason = why.breakpoint == entryBreakpoint_ ? Reason::Entry : Reason::Breakpoint;
+  } else if (why.reason == "breakpoint-hit") {
+    stop.reason = Reason::Entry;  // Only `break_on_launch` stops with no number.
+    stop.description = "Kernel launch";
   } else if (why.endsStep() || why.reason == "location-reached") {
     stop.reason = Reason::Step;
+    const std::optional<GpuThread>& stepped = journey_->intent().gpu;
+    if (stepped && stop.gpu && stop.gpu != stepped)
+      hooks_.notice(fmt::format("The focus moved on from {}, which has ended or must wait.",
+                                placeText(*stepped)));
   } else if (!why.signal.empty()) {
-    stop.description = fmt::format("{} ({})", why.signalMeaning, why.signal);
+    stop.description = headlineOf(why, stop.gpu);
   } else {
     stop.description =
         lateError_.empty() ? "The debugger stopped the program. " + why.reason : lateError_;
@@ -258,6 +269,7 @@ void RunControl::reportAsItIs(const StopFacts& facts) {
 
 void RunControl::report(Stop stop, const mi::Stop& why) {
   if (state_ == State::Ended) return;
+  if (journey_->leftKernel()) hooks_.notice("The step left the kernel, so the program ran on.");
   endJourney();
   state_ = State::Stopped;
   pauseWanted_ = false;

@@ -25,6 +25,10 @@ class RunControl {
     std::function<void()> resumed;
     /// Whether a halt that gdb did not announce has a cause that is no reason to stop.
     std::function<Task<bool>()> excusesHalt;
+    /// Whether the stop is at a breakpoint that gdb has put on the wrong line.
+    std::function<bool(const mi::Stop&)> isMisplaced;
+    /// Just before the supervisor hears that the program has ended.
+    std::function<void()> ending;
     std::function<void(const std::string&)> notice;
   };
 
@@ -38,9 +42,9 @@ class RunControl {
   /// wait.
   Task<> start();
   Task<> resume(Intent intent);
-  /// Reports a stop at which the program has been all along: after attaching, in a dump, or anew.
-  /// With no thread, it is gdb's current one.
-  Task<> present(Stop stop, mi::Stop why);
+  /// Makes a stop of where the program has been all along: after attaching, in a dump, or anew in
+  /// another thread. With no context, that is gdb's current one. The caller shows it.
+  Task<> settle(std::optional<Context> top);
 
   void pause();
   /// Breaks off a call into the program, if there is one.

@@ -27,6 +27,7 @@ std::vector<Item> registersIn(const std::string& table) {
       const std::string hex = word();
       value = line.starts_with("0x") ? std::string(line) : fmt::format("{} {}", hex, line);
     }
+    if (name.empty() || name.starts_with('(')) continue;  // cuda-gdb has unnamed and dummy ones.
     // In hex style, a register is not taken for a pointer.
     items.push_back({name, "$" + name, "", value, Style{.hex = true}});
   }

@@ -41,7 +41,7 @@ std::string libraryAt(std::uint64_t address, std::string_view table) {
 Task<SignalFacts> Signals::examine(int programPid, std::uint64_t address) {
   // printf, because other commands print in the radix that the user chose.
   const std::vector<Reply> replies = snapshot_.ask(
-      snapshot_.top(),
+      snapshot_.top(snapshot_.top().thread),
       {once(R"(printf "%d", $_siginfo.si_signo)"), once(R"(printf "%d", $_siginfo.si_code)"),
        once(R"(printf "%d", $_siginfo._sifields._kill.si_pid)"), once("info proc status"),
        once("info sharedlibrary"), once("info registers")});

@@ -1,6 +1,6 @@
 #include "server/debugger/snapshot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 namespace cudap::debugger {
 
@@ -29,19 +29,37 @@ std::vector<Reply> Snapshot::ask(const Context& context, const std::vector<Query
   std::vector<Reply> replies;
   bool barred = false;
   for (const Query& query : queries) {
-    const std::string text = query.key();
-    const Key key{context.thread, context.frame, text};
+    const Key key = keyOf(context, query);
     if (!answers_.contains(key)) {
       if (!std::exchange(barred, true)) allowChanges(false);
       use(query.style);
-      remember(key, query, gdb_.send(query.command.inFrame(context.thread, context.frame)));
+      // The list of threads is the same everywhere, and would take a GPU thread's frames away.
+      const bool anywhere = query.key() == threads().key();
+      remember(key, query,
+               anywhere ? gdb_.send(query.command) : selection_.send(context, query.command));
     }
     replies.push_back(answers_.at(key));
-    if (query.recurring && isTop(context) && askedTexts_.insert(text).second)
+    if (query.recurring && isTop(context) && askedTexts_.insert(query.key()).second)
       asked_.push_back(query);
   }
   if (barred) allowChanges(true);
   return replies;
+}
+
+Reply Snapshot::send(const Context& context, const Command& command) {
+  requireCurrent(context);
+  return selection_.send(context, command);
+}
+
+Reply Snapshot::sendOnHost(const Command& command) {
+  selection_.leaveGpu(thread_);
+  return gdb_.send(command);
+}
+
+Reply Snapshot::tryFocus(const Command& focusSwitch) {
+  selection_.select(top(thread_));
+  selection_.setMayBeOnGpu(true);
+  return gdb_.send(focusQuery(), gdb_.send(focusSwitch));
 }
 
 Query Snapshot::variableObject(const Context& context, const std::string& expression,
@@ -49,20 +67,25 @@ Query Snapshot::variableObject(const Context& context, const std::string& expres
   // The top frame's are made before it is known which thread will stop.
   std::string name = fmt::format("v{:x}{}", std::hash<std::string>()(expression), style.tag());
   if (!isTop(context)) name += fmt::format("_{}_{}", context.thread, context.frame);
+  if (!isTop(context) && context.gpu) {
+    name += fmt::format("_{}_{}_{}", context.gpu->kernel, fmt::join(context.gpu->block, "_"),
+                        fmt::join(context.gpu->thread, "_"));
+  }
   return {Command("-var-create", name).word("*").argument(expression), name, recurring, style};
 }
 
 Reply Snapshot::change(const Context& context, const Command& command) {
   requireCurrent(context);
-  Reply reply = gdb_.send(command.inFrame(context.thread, context.frame));
+  Reply reply = selection_.send(context, command);
   drop();
   return reply;
 }
 
 void Snapshot::select(const Context& context) {
   drop();
-  gdb_.send(Command("-thread-select").argument(context.thread));
-  gdb_.send(Command("-stack-select-frame").argument(context.frame));
+  selection_.select(context);
+  // The caller's command may be `cuda thread 3`.
+  if (!kernels_.empty()) selection_.setMayBeOnGpu(true);
 }
 
 void Snapshot::drop() {
@@ -77,8 +100,13 @@ void Snapshot::learn() {
   askedTexts_.clear();
 }
 
-Reply Snapshot::resume(const Command& command) {
+Reply Snapshot::resume(const Command& command, const std::optional<GpuThread>& from) {
   drop();
+  if (from) {
+    selection_.select(top(*from));
+  } else {
+    selection_.leaveGpu(thread_);
+  }
   Reply reply = gdb_.send(command);
   refresh();
   return reply;
@@ -87,36 +115,50 @@ Reply Snapshot::resume(const Command& command) {
 void Snapshot::refresh() {
   drop();
   current_ = false;
-  std::vector<Query> queries = {threads(), frames(0, topFrames - 1), frameInfo(), localTypes(),
-                                localValues()};
+  std::vector<Query> queries = {frames(0, topFrames - 1), frameInfo(), localTypes(), localValues()};
   queries.insert(queries.end(), habits_.begin(), habits_.end());
-  std::set<std::string> sent;
+  std::set<std::string> sent = {threads().key()};
+  if (watchesGpu_) coming_.focus = gdb_.send(focusQuery());
   allowChanges(false);
   for (const Query& query : queries) {
     if (!sent.insert(query.key()).second) continue;
     use(query.style);
-    coming_.emplace_back(query, gdb_.send(query.command));
+    coming_.answers.emplace_back(query, gdb_.send(query.command));
   }
   allowChanges(true);
+  if (watchesGpu_) {
+    coming_.kernels = gdb_.send(Command("-cuda-info-kernels"));
+    coming_.gpuThreads = gdb_.send(Command("-cuda-info-threads", "kernel any"));
+  }
+  // Last, since it can take the frames away from a GPU thread.
+  coming_.threads = gdb_.send(threads().command);
 }
 
 Task<bool> Snapshot::arrive() {
-  const Reply threadList = coming_.front().second;
+  const Reply threadList = coming_.threads;
   co_await threadList.arrival();
+  const Coming come = std::exchange(coming_, {});
   thread_ = threadList.results()["current-thread-id"].integer().value_or(0);
+  focus_ = focusOf(come.focus.results());
+  kernels_ = kernelsOf(come.kernels.results());
+  threadRuns_ = threadRunsOf(come.gpuThreads.results());
+  selection_.setMayBeOnGpu(focus_.has_value());
   ++stop_;
   current_ = true;
-  for (const auto& [query, reply] : std::exchange(coming_, {})) {
-    remember({thread_, 0, query.key()}, query, reply);
-  }
-  co_return thread_ != 0;
+  for (const auto& [query, reply] : come.answers) remember(keyOf(top(), query), query, reply);
+  remember(keyOf(top(), threads()), threads(), threadList);
+  co_return thread_ != 0 || focus_;
 }
 
 void Snapshot::stay() {
   // The answers may be about the thread that was to step, not the one that had stopped.
-  for (const auto& [query, reply] : std::exchange(coming_, {})) remember({}, query, reply);
+  for (const auto& [query, reply] : std::exchange(coming_, {}).answers) remember({}, query, reply);
   drop();
   current_ = true;
+}
+
+Snapshot::Key Snapshot::keyOf(const Context& context, const Query& query) {
+  return {context.gpu ? 0 : context.thread, context.gpu, context.frame, query.key()};
 }
 
 void Snapshot::use(Style style) {
@@ -147,7 +189,7 @@ void Snapshot::remember(const Key& key, const Query& query, const Reply& reply) 
 }
 
 bool Snapshot::isTop(const Context& context) const {
-  return context.thread == thread_ && context.frame == 0;
+  return context.sameThread(top()) && context.frame == 0;
 }
 
 }  // namespace cudap::debugger

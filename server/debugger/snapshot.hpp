@@ -8,16 +8,10 @@
 #include <tuple>
 #include <vector>
 
-#include "server/debugger/gdb.hpp"
+#include "server/debugger/gpu/tables.hpp"
+#include "server/debugger/selection.hpp"
 
 namespace cudap::debugger {
-
-/// A frame of a thread, at one stop.
-struct Context {
-  std::uint64_t stop = 0;
-  int thread = 0;
-  int frame = 0;
-};
 
 /// How gdb prints values.
 struct Style {
@@ -61,11 +55,20 @@ class Snapshot {
   static Query localTypes();
   static Query localValues();
 
-  explicit Snapshot(Gdb& gdb) : gdb_(gdb) {}
+  explicit Snapshot(Gdb& gdb) : gdb_(gdb), selection_(gdb) {}
+
+  /// For cuda-gdb: each stop then also brings the focus, the kernels and their threads.
+  void watchGpu() { watchesGpu_ = true; }
+
+  /// As gdb had them when it stopped.
+  [[nodiscard]] const std::optional<GpuFocus>& focus() const { return focus_; }
+  [[nodiscard]] const std::vector<Kernel>& kernels() const { return kernels_; }
+  [[nodiscard]] const std::vector<ThreadRun>& threadRuns() const { return threadRuns_; }
 
   /// The frame 0 of a thread at this stop, or of the thread that stopped.
   [[nodiscard]] Context top(int thread) const { return {stop_, thread, 0}; }
-  [[nodiscard]] Context top() const { return top(thread_); }
+  [[nodiscard]] Context top(const GpuThread& at) const { return {stop_, thread_, 0, at}; }
+  [[nodiscard]] Context top() const { return focus_ ? top(focus_->at) : top(thread_); }
   [[nodiscard]] bool isCurrent(const Context& context) const {
     return current_ && context.stop == stop_;
   }
@@ -73,6 +76,15 @@ class Snapshot {
   void requireCurrent(const Context& context) const;
 
   std::vector<Reply> ask(const Context& context, const std::vector<Query>& queries);
+  Reply ask(const Context& context, const Query& query) {
+    return ask(context, std::vector{query}).front();
+  }
+  /// For a command that only reads, and whose answer is too large to keep.
+  Reply send(const Context& context, const mi::Command& command);
+  /// The same with the focus on the host, which also works while the program is only held.
+  Reply sendOnHost(const mi::Command& command);
+  /// Answers with the focus that the switch leads to.
+  Reply tryFocus(const mi::Command& focusSwitch);
   /// Makes a variable object whose name is the same at each stop.
   [[nodiscard]] Query variableObject(const Context& context, const std::string& expression,
                                      bool recurring, Style style) const;
@@ -87,8 +99,9 @@ class Snapshot {
 
   /// Settles what the coming stops fetch: what was asked since the last call.
   void learn();
-  /// Sends a command that resumes the program, with the questions behind it.
-  Reply resume(const mi::Command& command);
+  /// Sends a command that resumes the program, with the questions behind it. `from` gets the focus
+  /// first.
+  Reply resume(const mi::Command& command, const std::optional<GpuThread>& from);
   /// Sends the questions alone, after a stop that no resume led to.
   void refresh();
   /// Waits for the program to stop, and makes that the current stop. False if it has no threads.
@@ -97,7 +110,13 @@ class Snapshot {
   void stay();
 
  private:
-  using Key = std::tuple<int, int, std::string>;
+  using Key = std::tuple<int, std::optional<GpuThread>, int, std::string>;
+  struct Coming {
+    std::vector<std::pair<Query, Reply>> answers;
+    Reply focus, kernels, gpuThreads, threads;
+  };
+
+  static Key keyOf(const Context& context, const Query& query);
 
   void allowChanges(bool allowed);
   void use(Style style);
@@ -105,9 +124,14 @@ class Snapshot {
   [[nodiscard]] bool isTop(const Context& context) const;
 
   Gdb& gdb_;
+  Selection selection_;
+  bool watchesGpu_ = false;
   std::uint64_t stop_ = 0;
   bool current_ = false;
   int thread_ = 0;
+  std::optional<GpuFocus> focus_;
+  std::vector<Kernel> kernels_;
+  std::vector<ThreadRun> threadRuns_;
   Style style_;
   std::map<Key, Reply> answers_;
   std::vector<std::string> variableObjects_;
@@ -116,7 +140,7 @@ class Snapshot {
   std::vector<Query> asked_;
   std::set<std::string> askedTexts_;
   std::vector<Query> habits_;
-  std::vector<std::pair<Query, Reply>> coming_;
+  Coming coming_;
 };
 
 }  // namespace cudap::debugger

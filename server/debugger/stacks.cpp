@@ -18,32 +18,32 @@ std::vector<Thread> Stacks::threads() const {
 }
 
 Task<> Stacks::readNames() {
-  const Reply reply = snapshot_.ask(snapshot_.top(), {Snapshot::threads()}).front();
+  const Reply reply = snapshot_.ask(snapshot_.top(), Snapshot::threads());
   co_await reply.success();
   for (const mi::Thread& thread : mi::threadsOf(reply.results())) {
     if (names_.contains(thread.id)) names_[thread.id] = thread.name;
   }
 }
 
-void Stacks::requireThread(int id) const {
-  if (!names_.contains(id))
-    throw Error(Error::Kind::BadRequest, fmt::format("There is no thread {}.", id));
+Context Stacks::topOf(int id) const {
+  if (const std::optional<GpuThread> at = gpu_.find(id)) return snapshot_.top(*at);
+  if (names_.contains(id)) return snapshot_.top(id);
+  throw Error(Error::Kind::BadRequest, fmt::format("There is no thread {}.", id));
 }
 
 Task<Stack> Stacks::stack(int thread, int start, int count) {
-  requireThread(thread);
-  Context context = snapshot_.top(thread);
+  Context context = topOf(thread);
   start = std::min(start, std::numeric_limits<int>::max() - mostFrames);
   const int end = start + (count == 0 ? mostFrames : std::min(count, mostFrames));
 
   // The top of the stack came with the stop, and is usually all of it.
   int fetchedEnd = Snapshot::topFrames;
-  Reply reply = snapshot_.ask(context, {Snapshot::frames(0, fetchedEnd - 1)}).front();
+  Reply reply = snapshot_.ask(context, Snapshot::frames(0, fetchedEnd - 1));
   co_await reply.success();
   std::vector<mi::Frame> frames = mi::framesOf(reply.results());
   if (end > fetchedEnd && std::ssize(frames) == fetchedEnd) {
     fetchedEnd = end;
-    reply = snapshot_.ask(context, {Snapshot::frames(start, end - 1)}).front();
+    reply = snapshot_.ask(context, Snapshot::frames(start, end - 1));
     co_await reply.arrival();  // gdb refuses a start past the outermost frame.
     frames = mi::framesOf(reply.results());
   }
@@ -64,7 +64,7 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
     if (source.path.empty() && !frame.file.empty())
       name += fmt::format(" ({}:{})", fileName(frame.file), frame.line);
     stack.frames.push_back({frames_.add(context), name, source, frame.line, frame.address,
-                            thread == chosen_.thread && frame.level < chosen_.frame});
+                            context.sameThread(chosen_) && frame.level < chosen_.frame});
   }
   co_return stack;
 }
@@ -75,12 +75,11 @@ void Stacks::choose(const Context& context) {
 }
 
 Context Stacks::forConsole(const Context& context) const {
-  return !editorFollowed_ && context.thread == chosen_.thread && context.frame == 0 ? chosen_
-                                                                                    : context;
+  return !editorFollowed_ && context.sameThread(chosen_) && context.frame == 0 ? chosen_ : context;
 }
 
 void Stacks::opened(const Context& context) {
-  if (context.thread == chosen_.thread && context.frame == chosen_.frame) editorFollowed_ = true;
+  if (context.sameThread(chosen_) && context.frame == chosen_.frame) editorFollowed_ = true;
 }
 
 void Stacks::forgetFrames() {
@@ -94,7 +93,7 @@ void Stacks::endThreads() {
 
 void Stacks::handle(const mi::Record& record) {
   const int id = record.results["id"].integer().value_or(0);
-  if (record.text == "thread-created") {
+  if (record.text == "thread-created" && !hostless_) {
     names_[id] = "Thread";
     observer_.threadStarted(id);
   } else if (record.text == "thread-exited" && names_.erase(id) > 0) {

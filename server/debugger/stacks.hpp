@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "server/debugger/gpu/threads.hpp"
 #include "server/debugger/handles.hpp"
 #include "server/debugger/model.hpp"
 #include "server/debugger/snapshot.hpp"
@@ -17,14 +18,18 @@ class Stacks {
   /// The most that one answer holds.
   static constexpr int mostFrames = 10'000;
 
-  Stacks(Snapshot& snapshot, Observer& observer, Sources& sources)
-      : snapshot_(snapshot), observer_(observer), sources_(sources) {}
+  Stacks(Snapshot& snapshot, Observer& observer, Sources& sources, const GpuThreads& gpu)
+      : snapshot_(snapshot), observer_(observer), sources_(sources), gpu_(gpu) {}
 
-  /// Needs no answer from gdb, so it also works while the program runs.
+  /// For a GPU dump alone, in which gdb makes one up.
+  void hideHostThreads() { hostless_ = true; }
+
+  /// The host's. Needs no answer from gdb, so it also works while the program runs.
   [[nodiscard]] std::vector<Thread> threads() const;
   /// At a stop: brings the threads' names up to date.
   Task<> readNames();
-  void requireThread(int id) const;
+  /// The frame 0 of any thread in the list.
+  [[nodiscard]] Context topOf(int id) const;
 
   /// A `count` of 0 asks for all.
   Task<Stack> stack(int thread, int start, int count);
@@ -47,6 +52,8 @@ class Stacks {
   Snapshot& snapshot_;
   Observer& observer_;
   Sources& sources_;
+  const GpuThreads& gpu_;
+  bool hostless_ = false;
   std::map<int, std::string> names_;
   Handles<Context> frames_;
   Context chosen_;

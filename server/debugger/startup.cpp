@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "server/common/text.hpp"
+#include "server/debugger/gpu/tables.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -65,7 +66,8 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
   // As a script, because a command such as `define` would take the MI behind it for its body.
   std::optional<Reply> init;
   if (!target.initScript.empty()) init = gdb.send(Command::console("source " + target.initScript));
-  const Reply loaded = gdb.send(Command::loadProgram(target.program));
+  const Reply loaded = gdb.send(target.program.empty() ? Command("-list-features")
+                                                       : Command::loadProgram(target.program));
 
   std::vector<Reply> setup;
   setup.reserve(launch.setupCommands.size());
@@ -110,14 +112,20 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
           "Both must come from the same toolkit: check \"debuggerPath\" and \"serverPath\". With "
           "\"debuggerOn\": \"board\", the default, they do.");
 
+  if (!exists(cuda) && !target.gpuCoreFile.empty()) {
+    throw Error(Error::Kind::Debugger,
+                "Only cuda-gdb can open a \"gpuCoreFile\", and this is plain gdb.",
+                "Install cuda-gdb, or set \"debuggerPath\".");
+  }
   if (!exists(cuda)) {
     observer.notice("This is plain gdb, not cuda-gdb, so only host code can be debugged.");
   }
-  if (loaded.ok() && contains(symbols.error(), "No symbol table")) {
+  if (loaded.ok() && !target.program.empty() && contains(symbols.error(), "No symbol table")) {
     observer.notice("The program has no debug information. Build it with -g.");
   }
   co_return Abilities{python.ok(), exists(globals),
-                      target.serverCommand.empty() || !contains(target.serverName, "cuda")};
+                      target.serverCommand.empty() || !contains(target.serverName, "cuda"),
+                      exists(cuda)};
 }
 
 Task<> attachTo(Gdb& gdb, config::Target target) {
@@ -133,24 +141,44 @@ Task<> attachTo(Gdb& gdb, config::Target target) {
                                                  target.processId, cause, target.attachAdvice));
 }
 
-Task<Fault> openCoreDump(Gdb& gdb, Observer& observer, config::Target target) {
-  const Reply opened = gdb.send(Command::console("core-file " + target.coreFile));
-  co_await opened.arrival();
+Task<Dump> openDump(Gdb& gdb, Observer& observer, config::Target target) {
+  const bool gpu = !target.gpuCoreFile.empty();
+  Command open = Command::console("core-file " + target.coreFile);
+  if (gpu) {
+    open =
+        Command("-target-select", target.coreFile.empty() ? "cudacore" : "core " + target.coreFile)
+            .word(target.gpuCoreFile);
+  }
+  const Reply opened = gdb.send(open);
+  const Reply builtIn = gdb.send(Command::evaluate("warpSize"));
+  co_await builtIn.arrival();
+  if (gpu) {
+    require(
+        opened, "The debugger cannot open the dump",
+        "\"gpuCoreFile\" must be a whole GPU dump, from a toolkit no newer than cuda-gdb's, and "
+        "\"coreFile\" the host's core.");
+  }
   require(opened, "The debugger cannot open the \"coreFile\"",
-          "It must be a core dump from the board's CPU.");
+          "It must be a core dump from the board's CPU. A GPU's goes in \"gpuCoreFile\".");
   if (contains(opened.warnings(), "may not match")) {
     observer.notice(
         "The core dump seems to be of another program or build, so what it shows may be wrong.");
+  }
+  Dump dump{mi::stopOf(opened.results()), std::nullopt, builtIn.ok()};
+  if (const std::optional<GpuFocus> focus = focusOf(opened.results())) dump.focus = focus->at;
+  if (const mi::Value* exception = opened.results().find("exception_name")) {
+    dump.why.signal = "CUDA_EXCEPTION";
+    dump.why.signalMeaning = exception->text;
   }
   // "Program terminated with signal SIGSEGV, Segmentation fault."
   constexpr std::string_view start = "Program terminated with signal ";
   for (const std::string_view line : linesOf(opened.console())) {
     const std::size_t comma = line.find(", ");
-    if (!line.starts_with(start) || comma == std::string_view::npos) continue;
-    co_return Fault{std::string(line.substr(start.size(), comma - start.size())),
-                    std::string(line.substr(comma + 2, line.size() - comma - 3)), true};
+    if (!line.starts_with(start) || comma == std::string_view::npos || dump.why.isCudas()) continue;
+    dump.why.signal = line.substr(start.size(), comma - start.size());
+    dump.why.signalMeaning = line.substr(comma + 2, line.size() - comma - 3);
   }
-  co_return Fault();
+  co_return dump;
 }
 
 }  // namespace cudap::debugger

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mi/views.hpp"
 #include "server/config/launch.hpp"
 #include "server/config/target.hpp"
 #include "server/debugger/gdb.hpp"
@@ -12,6 +13,7 @@ struct Abilities {
   bool python = false;
   bool listsGlobals = false;
   bool hearsOfForks = true;
+  bool cuda = false;
 };
 
 /// Gives gdb its settings, the program and its server, in one round trip.
@@ -20,7 +22,13 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
 
 Task<> attachTo(Gdb& gdb, config::Target target);
 
-/// Returns the signal that ended the program, as far as the dump tells.
-Task<Fault> openCoreDump(Gdb& gdb, Observer& observer, config::Target target);
+struct Dump {
+  /// What ended the program, as far as the dump tells.
+  mi::Stop why;
+  std::optional<GpuThread> focus;
+  /// With a host core beside the GPU's, 12.9 and 13.2 do not know `threadIdx` and its kin.
+  bool knowsBuiltIns = true;
+};
+Task<Dump> openDump(Gdb& gdb, Observer& observer, config::Target target);
 
 }  // namespace cudap::debugger

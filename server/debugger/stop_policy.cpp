@@ -110,8 +110,7 @@ bool matches(const config::SignalRule& rule, Facts facts) {
 
 std::optional<Rule> ruleFor(const config::AutoResume& settings, const Intent& intent, Facts facts) {
   // Resuming most device exceptions kills the program, so no rule may.
-  if (!settings.enabled || facts.stop.onDevice || facts.stop.signal.starts_with("CUDA"))
-    return std::nullopt;
+  if (!settings.enabled || facts.stop.onDevice || facts.stop.isCudas()) return std::nullopt;
   for (const config::SignalRule& own : settings.rules) {
     if (facts.stop.signal.empty() || !matches(own, facts)) continue;
     using Asked = config::SignalRule::Action;

@@ -66,7 +66,7 @@ void makeFitToShow(Item& item) {
   } else if (item.value.starts_with('"')) {
     item.opens = false;
   } else {
-    item.opens = item.opens || (!isNumber && hasInside(item.type, item.value) &&
+    item.opens = item.opens || (!isNumber && hasInside(item.type, item.bareValue()) &&
                                 (item.object || !item.expression.empty()));
   }
 }
@@ -75,7 +75,12 @@ void makeFitToShow(Item& item) {
 
 bool Item::isPointer() const {
   // In hex every number looks like an address, and only the type tells.
-  return value.starts_with("0x") && (!style.hex || contains(type, "*"));
+  return bareValue().starts_with("0x") && (!style.hex || contains(type, "*"));
+}
+
+std::string_view Item::bareValue() const {
+  const bool doubted = value.starts_with("(cached) ") || value.starts_with("(possibly) ");
+  return std::string_view(value).substr(doubted ? value.find(' ') + 1 : 0);
 }
 
 bool Values::printerFailed(const Reply& reply) {
@@ -289,7 +294,7 @@ std::vector<Query> Values::lineageOf(const Context& context, const Item& item) c
 }
 
 Reply Values::ask(const Context& context, const Item& item, const Command& command) {
-  return snapshot_.ask(context, {{command, "", item.recurring, item.style}}).front();
+  return snapshot_.ask(context, Query{command, "", item.recurring, item.style});
 }
 
 void Values::noteFailedPrinter(const Reply& reply) {

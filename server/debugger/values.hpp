@@ -23,6 +23,17 @@ struct ObjectPath {
   std::string suffix = {};
 };
 
+/// What opens a line of the GPU's tree, or of the Warp scope.
+struct GpuBranch {
+  enum class Kind { Kernels, Blocks, Warps, Lanes, ValueInLanes };
+  Kind kind = Kind::Kernels;
+  /// The device, or the kernel.
+  int owner = 0;
+  Triple block = {};
+  /// The warp, or the first block to list.
+  int number = 0;
+};
+
 /// One line of the variables view.
 struct Item {
   std::string name;
@@ -43,7 +54,13 @@ struct Item {
   std::string owner = {};
   std::vector<std::string> hidden = {};
 
+  std::optional<GpuBranch> branch = {};
+  /// For a value in another lane than its parent's.
+  std::optional<Context> context = {};
+
   [[nodiscard]] bool isPointer() const;
+  /// Without the "(cached) " or "(possibly) " that cuda-gdb puts before a register's last value.
+  [[nodiscard]] std::string_view bareValue() const;
 };
 
 inline std::vector<Item> pageOf(const std::vector<Item>& items, const Page& page) {

@@ -8,7 +8,9 @@
 
 #include "mi/views.hpp"
 #include "server/common/text.hpp"
-#include "server/debugger/expression.hpp"
+#include "server/debugger/addresses.hpp"
+#include "server/debugger/gpu/built_ins.hpp"
+#include "server/debugger/gpu/tree.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -59,10 +61,19 @@ void Variables::reset(const std::string& returned) {
 
 std::vector<Scope> Variables::scopes(const Context& context) {
   snapshot_.requireCurrent(context);
-  std::vector<Scope> scopes = {{Scope::Kind::Locals, nodes_.add({context, Node::Kind::Locals})}};
-  if (listsGlobals_)
-    scopes.push_back({Scope::Kind::Globals, nodes_.add({context, Node::Kind::Globals})});
-  scopes.push_back({Scope::Kind::Registers, nodes_.add({context, Node::Kind::Registers})});
+  std::vector<Scope> scopes;
+  const auto add = [&](Scope::Kind kind, Node::Kind node) {
+    scopes.push_back({kind, nodes_.add({context, node})});
+  };
+  add(Scope::Kind::Locals, Node::Kind::Locals);
+  if (context.gpu) {
+    add(Scope::Kind::BuiltIns, Node::Kind::BuiltIns);
+    add(Scope::Kind::Warp, Node::Kind::Warp);
+  } else if (listsGlobals_) {
+    add(Scope::Kind::Globals, Node::Kind::Globals);
+  }
+  add(Scope::Kind::Registers, Node::Kind::Registers);
+  if (!snapshot_.kernels().empty()) add(Scope::Kind::Gpu, Node::Kind::Gpu);
   return scopes;
 }
 
@@ -72,7 +83,7 @@ Task<std::vector<Variable>> Variables::children(int handle, Page page) {
   std::vector<Variable> variables;
   variables.reserve(items.size() + 1);
   for (const Item& item : items) variables.push_back(shown(node, item));
-  if (node.kind == Node::Kind::Registers && page.members && page.count == 0) {
+  if (node.kind == Node::Kind::Registers && !node.context.gpu && page.members && page.count == 0) {
     variables.push_back({"Floating point and vector", "", "",
                          nodes_.add({node.context, Node::Kind::MoreRegisters})});
   }
@@ -81,9 +92,14 @@ Task<std::vector<Variable>> Variables::children(int handle, Page page) {
 
 Task<std::vector<Item>> Variables::list(Node node, Page page) {
   node.item.style.hex = page.hex || node.alwaysHex;
+  std::vector<Item> items;
+  if (node.item.branch || node.kind == Node::Kind::BuiltIns || node.kind == Node::Kind::Warp ||
+      node.kind == Node::Kind::Gpu) {
+    if (page.members) items = co_await listOfGpu(node);
+    co_return pageOf(items, page);
+  }
   if (node.kind == Node::Kind::Value)
     co_return co_await values_.inside(node.context, node.item, page);
-  std::vector<Item> items;
   if (page.members) items = co_await listScope(node, node.item.style);
   items = pageOf(items, page);
   co_return co_await values_.complete(node.context, std::move(items));
@@ -95,7 +111,7 @@ Task<std::vector<Item>> Variables::listScope(Node node, Style style) {
   if (node.kind != Node::Kind::Locals)
     co_return co_await scopes_.registers(context, node.kind == Node::Kind::Registers);
   std::vector<Item> items = co_await scopes_.locals(context, style);
-  if (returned_.empty() || context.frame != 0 || context.thread != snapshot_.top().thread)
+  if (returned_.empty() || context.frame != 0 || !context.sameThread(snapshot_.top()))
     co_return items;
   const Item wanted{"(returned)", returned_, "", "", style, /*recurring=*/false};
   const std::optional<Item> returned = co_await values_.read(context, wanted);
@@ -103,9 +119,44 @@ Task<std::vector<Item>> Variables::listScope(Node node, Style style) {
   co_return items;
 }
 
+Task<std::vector<Item>> Variables::listOfGpu(Node node) {
+  const Context& context = node.context;
+  const std::optional<GpuBranch>& branch = node.item.branch;
+  if (node.kind == Node::Kind::BuiltIns)
+    co_return builtInsOf(*context.gpu, kernelIn(snapshot_.kernels(), context.gpu->kernel));
+  if (node.kind == Node::Kind::Warp) co_return co_await warp_.locals(context);
+  if (branch && branch->kind == GpuBranch::Kind::ValueInLanes)
+    co_return co_await warp_.acrossLanes(context, node.item.name, node.item.style);
+  co_return co_await gpuTreeBelow(snapshot_, context, branch);
+}
+
+Formatted Variables::understand(const Context& context, const std::string& text) const {
+  Formatted wanted = parseFormats(text);
+  if (suppliesBuiltIns_ && context.gpu) {
+    wanted.expression = withBuiltIns(wanted.expression, *context.gpu,
+                                     kernelIn(snapshot_.kernels(), context.gpu->kernel));
+  }
+  return wanted;
+}
+
+Task<Sequence> Variables::sequenceOf(Context context, std::string text) {
+  const Formatted wanted = understand(context, text);
+  const Item request{text, wanted.expression, "", "", {}, /*recurring=*/false};
+  const std::optional<Item> item = co_await values_.read(context, request);
+  if (item && item->sequence && !item->sequence->bits) {
+    Sequence part = *item->sequence;
+    part.length = wanted.count.value_or(part.length);
+    co_return part;
+  }
+  if (item && item->isPointer() && wanted.count)
+    co_return Sequence{asOperand(item->expression), false, 0, *wanted.count};
+  throw Error(Error::Kind::Expression, fmt::format("`{}` is not an array or a std::vector.", text),
+              "Give a pointer its count, as in `p,128`.");
+}
+
 Task<std::optional<Variable>> Variables::read(Context context, std::string text, bool recurring,
                                               bool hex) {
-  const Formatted wanted = parseFormats(text);
+  const Formatted wanted = understand(context, text);
   const Item request{text, wanted.expression, "", "", Style{.hex = hex || wanted.hex}, recurring};
   std::optional<Item> item = co_await values_.read(context, request);
   if (!item) co_return std::nullopt;
@@ -178,11 +229,12 @@ Task<Variable> Variables::assignChild(int handle, std::string name, std::string 
     throw Error(Error::Kind::Expression,
                 fmt::format("gdb has no name by which to change \"{}\".", name));
   }
+  const Context context = before.context.value_or(node.context);
   const Command command =
       before.expression.empty()
-          ? Command("-var-assign").argument(values_.objectOf(node.context, before)).argument(value)
+          ? Command("-var-assign").argument(values_.objectOf(context, before)).argument(value)
           : Command::evaluate(fmt::format("{} = ({})", asOperand(before.expression), value));
-  const Reply changed = snapshot_.change(node.context, command);
+  const Reply changed = snapshot_.change(context, command);
   co_await changed.success(Error::Kind::Expression);
   const Item after = co_await child(node, name, hex);
   co_return shown(node, after);
@@ -208,6 +260,7 @@ Task<Watchable> Variables::watchableChild(int handle, std::string name) {
 }
 
 Task<Watchable> Variables::watchable(Context context, std::string expression) {
+  if (context.gpu) co_return Watchable{"", "cuda-gdb cannot watch the GPU's memory."};
   const Item request{expression, expression, "", "", {}, /*recurring=*/false};
   const std::optional<Item> item = co_await values_.read(context, request);
   if (!item) co_return Watchable{"", "This would call a function or change the program."};
@@ -228,40 +281,49 @@ Task<Watchable> Variables::watchable(Context context, std::string expression) {
                       expression};
 }
 
-Task<std::uint64_t> Variables::addressOf(std::string memory) {
-  const bool hex = memory.starts_with("0x");
-  const bool variable = memory.starts_with('&');
-  const char* end = memory.data() + memory.size();
-  std::uint64_t number = 0;
-  const auto [stop, error] = std::from_chars(memory.data() + (hex ? 2 : static_cast<int>(variable)),
-                                             end, number, hex ? 16 : 10);
-  if (stop != end || error != std::errc())
-    throw Error(Error::Kind::BadRequest, fmt::format("\"{}\" is not an address.", memory));
-  if (!variable) co_return number;
+Task<Address> Variables::addressOf(std::string memory) {
+  if (!memory.starts_with('&')) co_return parseReference(memory);
+  const auto handle = static_cast<int>(parseReference(memory.substr(1)).value);
+  if (!addresses_.contains(handle)) {
+    const Place place = places_.at(handle);
+    const Address address = co_await addressOf(place.context, place.expression);
+    addresses_[handle] = address;
+  }
+  co_return addresses_.at(handle);
+}
 
-  const auto handle = static_cast<int>(number);
-  if (addresses_.contains(handle)) co_return addresses_.at(handle);
-  const Place place = places_.at(handle);
-  const std::vector<Query> query(1, numberQuery("&" + asOperand(place.expression)));
-  const Reply reply = snapshot_.ask(place.context, query).front();
-  co_await reply.success(Error::Kind::Expression);
-  co_return addresses_[handle] = mi::parseAddress(reply.console()).value_or(0);
+Task<Address> Variables::addressOf(Context context, std::string expression) {
+  const Reply type = snapshot_.ask(context, once("whatis (" + expression + ")"));
+  const Reply number = snapshot_.ask(context, numberQuery("&" + asOperand(expression)));
+  co_await type.arrival();
+  co_await number.success(Error::Kind::Expression);
+  co_return addressIn(mi::parseAddress(number.console()).value_or(0),
+                      fmt::format("{} *", trimmed(type.console())), context.gpu);
 }
 
 Variable Variables::shown(const Node& parent, const Item& item) {
-  Variable variable{item.name, item.value, item.type, 0, {}, item.expression};
-  if (item.opens)
-    variable.children = nodes_.add({parent.context, Node::Kind::Value, item, parent.alwaysHex});
+  const Context context = item.context.value_or(parent.context);
+  const bool inOtherLane = parent.inOtherLane || item.context.has_value();
+  Variable variable{item.name, item.value, item.type, 0, {}, inOtherLane ? "" : item.expression};
+  if (item.opens) {
+    Item whole = item;
+    whole.context.reset();
+    variable.children =
+        nodes_.add({context, Node::Kind::Value, whole, parent.alwaysHex, inOtherLane});
+  }
   if (item.opens && item.sequence) variable.length = item.sequence->length;
+  if (item.branch) return variable;
 
   const bool isRegister = parent.kind == Node::Kind::Registers;
   if (item.isPointer() || (isRegister && item.value.starts_with("0x"))) {
-    variable.memory = fmt::format("{:#x}", mi::parseAddress(item.value).value_or(0));
+    variable.memory = referenceTo(
+        addressIn(mi::parseAddress(item.bareValue()).value_or(0), item.type, context.gpu));
   } else if (item.sequence && !item.sequence->bits) {
-    variable.memory = fmt::format(
-        "&{}", places_.add({parent.context, item.sequence->element(item.sequence->first)}));
-  } else if (!item.expression.empty() && !contains(item.expression, "$")) {
-    variable.memory = fmt::format("&{}", places_.add({parent.context, item.expression}));
+    variable.memory =
+        fmt::format("&{}", places_.add({context, item.sequence->element(item.sequence->first)}));
+  } else if (!item.expression.empty() && !contains(item.expression, "$") &&
+             !contains(item.type, "@register")) {
+    variable.memory = fmt::format("&{}", places_.add({context, item.expression}));
   }
   return variable;
 }

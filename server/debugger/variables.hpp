@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "server/debugger/expression.hpp"
+#include "server/debugger/gpu/warp_scope.hpp"
 #include "server/debugger/handles.hpp"
 #include "server/debugger/scopes.hpp"
 #include "server/debugger/startup.hpp"
@@ -16,9 +18,14 @@ namespace cudap::debugger {
 class Variables {
  public:
   Variables(Gdb& gdb, Snapshot& snapshot, Observer& observer)
-      : snapshot_(snapshot), scopes_(gdb, snapshot), values_(snapshot, observer) {}
+      : snapshot_(snapshot),
+        scopes_(gdb, snapshot),
+        values_(snapshot, observer),
+        warp_(snapshot, values_) {}
 
   void setAbilities(const Abilities& abilities);
+  /// For a gdb that does not know `threadIdx` and its kin.
+  void supplyBuiltIns() { suppliesBuiltIns_ = true; }
   /// At each stop. `returned` is gdb's variable for what a function has just returned, if any.
   void reset(const std::string& returned);
   void handle(const mi::Record& record) { scopes_.handle(record); }
@@ -37,16 +44,21 @@ class Variables {
   Task<Watchable> watchable(Context context, std::string expression);
 
   /// What a Variable's `memory` stands for, or any address in hex or decimal.
-  Task<std::uint64_t> addressOf(std::string memory);
+  Task<Address> addressOf(std::string memory);
+  Task<Address> addressOf(Context context, std::string expression);
+  /// The elements of an array or a container, or of a pointer with a count.
+  Task<Sequence> sequenceOf(Context context, std::string text);
 
  private:
   struct Node {
-    enum class Kind { Locals, Globals, Registers, MoreRegisters, Value };
+    enum class Kind { Locals, Globals, Registers, MoreRegisters, BuiltIns, Warp, Gpu, Value };
     Context context;
     Kind kind = Kind::Value;
     Item item = {};
     /// The user wrote `,x`.
     bool alwaysHex = false;
+    /// It is in a lane that the editor does not evaluate in, so no expression leads to it.
+    bool inOtherLane = false;
   };
   struct Place {
     Context context;
@@ -55,6 +67,10 @@ class Variables {
 
   Task<std::vector<Item>> list(Node node, Page page);
   Task<std::vector<Item>> listScope(Node node, Style style);
+  Task<std::vector<Item>> listOfGpu(Node node);
+  /// Splits off its formats.
+  [[nodiscard]] Formatted understand(const Context& context, const std::string& text) const;
+
   Task<Item> child(Node node, std::string name, bool hex);
   Task<Item> asArray(Context context, Item pointer, int count);
   Variable shown(const Node& parent, const Item& item);
@@ -62,12 +78,14 @@ class Variables {
   Snapshot& snapshot_;
   Scopes scopes_;
   Values values_;
+  WarpScope warp_;
+  bool suppliesBuiltIns_ = false;
   bool listsGlobals_ = false;
   std::string returned_;
   Handles<Node> nodes_;
   /// A variable's address is asked for only if the editor wants it, and then outlives the stop.
   Handles<Place> places_;
-  std::map<int, std::uint64_t> addresses_;
+  std::map<int, Address> addresses_;
 };
 
 }  // namespace cudap::debugger

@@ -55,6 +55,7 @@ class Adapter {
     addEvaluationHandlers(dispatcher_, debugging_);
     addProgramHandlers(dispatcher_, debugging_);
     addInspectionHandlers(dispatcher_, debugging_);
+    addGpuHandlers(dispatcher_, debugging_);
     loop.onTermination([this] { hangUp(); });
   }
 

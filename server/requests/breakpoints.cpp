@@ -18,7 +18,9 @@ struct Filter {
   const char* event;
 };
 constexpr std::array filters = {Filter{"cpp_throw", "C++: on throw", "throw"},
-                                Filter{"cpp_catch", "C++: on catch", "catch"}};
+                                Filter{"cpp_catch", "C++: on catch", "catch"},
+                                Filter{"cuda_api_error", "CUDA: on API error", "api"},
+                                Filter{"cuda_launch", "CUDA: on kernel launch", "launch"}};
 
 Spec specOf(const dap::WantedBreakpoint& wanted) {
   Spec spec{wanted.line,      wanted.place,        Spec::Access::Write,

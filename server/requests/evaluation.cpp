@@ -5,7 +5,6 @@
 namespace cudap::requests {
 namespace {
 
-using debugger::Debugger;
 using debugger::Purpose;
 
 /// 0 for a byte that continues a character.
@@ -20,7 +19,7 @@ Task<dap::Evaluate::Body> evaluate(Debugging& with, dap::Evaluate request) {
                           : request.context == "watch" ? Purpose::Watch
                                                        : Purpose::Console;
   debugger::Variable result;
-  if (typed && Debugger::isCommand(request.expression)) {
+  if (typed && with.debugger().isCommand(request.expression)) {
     result.value = co_await with.debugger().runCommand(request.expression, request.frameId);
   } else if (request.context == "repl" && with.debugger().running()) {
     co_await with.session.type(request.expression);

@@ -52,6 +52,10 @@ void Events::breakpointChanged(const debugger::Breakpoint& breakpoint,
                                       toDap(breakpoint, editor_)});
 }
 
+void Events::focusChanged(const std::optional<debugger::GpuFocus>& focus) {
+  editor_.send(toDap(focus));
+}
+
 void Events::progress(const std::string& doing, std::optional<int> percent) {
   dispatcher_.reportProgress(doing, percent);
 }
@@ -84,6 +88,14 @@ void Events::failed(const std::string& cause) {
 void Events::ended(std::optional<int> exitCode) {
   if (exitCode) editor_.send(dap::Exited{*exitCode});
   editor_.send(dap::Terminated());
+}
+
+dap::ChangedCudaFocus toDap(const std::optional<debugger::GpuFocus>& focus) {
+  if (!focus) return {};
+  dap::CudaFocus shown{focus->at.kernel, focus->kernelName, focus->at.block, focus->at.thread, {}};
+  if (const std::optional<debugger::Seat>& seat = focus->seat)
+    shown.hardware = {seat->device, seat->sm, seat->warp, seat->lane};
+  return {shown};
 }
 
 dap::Breakpoint toDap(const debugger::Breakpoint& breakpoint, const Editor& editor) {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "dap/types.hpp"
+#include "dap/requests/gpu.hpp"
 #include "server/requests/dispatcher.hpp"
 #include "server/session/listener.hpp"
 
@@ -22,6 +22,8 @@ class Events final : public session::Listener {
   void threadExited(int id) override;
   void breakpointChanged(const debugger::Breakpoint& breakpoint,
                          debugger::Breakpoint::Change change) override;
+  void focusChanged(const std::optional<debugger::GpuFocus>& focus) override;
+  void alert(const std::string& text) override { failed(text); }
   void notice(const std::string& text) override;
   Task<> caughtUp() override { return editor_.ready(); }
   void progress(const std::string& doing, std::optional<int> percent) override;
@@ -43,6 +45,7 @@ class Events final : public session::Listener {
 };
 
 dap::Breakpoint toDap(const debugger::Breakpoint& breakpoint, const Editor& editor);
+dap::ChangedCudaFocus toDap(const std::optional<debugger::GpuFocus>& focus);
 
 inline dap::Source toDap(const debugger::Source& source) { return {source.path, source.reference}; }
 inline debugger::Source fromDap(const dap::Source& source) {

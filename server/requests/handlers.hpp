@@ -38,6 +38,7 @@ void addRunningHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addInspectionHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addEvaluationHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addProgramHandlers(Dispatcher& dispatcher, Debugging& debugging);
+void addGpuHandlers(Dispatcher& dispatcher, Debugging& debugging);
 
 inline dap::Variable toDap(const debugger::Variable& variable) {
   return {variable.name,   variable.value,      variable.type,  variable.children,

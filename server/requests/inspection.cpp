@@ -37,10 +37,15 @@ Task<dap::ExceptionInfo::Body> exceptionInfo(Debugging& with, dap::ExceptionInfo
 
 Task<dap::Scopes::Body> scopes(Debugging& with, dap::Scopes request) {
   // Editors read at each stop those that are not expensive.
-  const std::array<dap::Scope, 3> kinds = {
-      {{"Locals", "locals"}, {"Globals", "", 0, true}, {"Registers", "registers", 0, true}}};
+  const std::array<dap::Scope, 6> kinds = {{{"Locals", "locals"},
+                                            {"Globals", "", 0, true},
+                                            {"Registers", "registers", 0, true},
+                                            {"Built-ins", ""},
+                                            {"Warp", "", 0, true},
+                                            {"GPU", "", 0, true}}};
+  const std::vector<debugger::Scope> found = co_await with.debugger().scopes(request.frameId);
   dap::Scopes::Body body;
-  for (const debugger::Scope& scope : with.debugger().scopes(request.frameId)) {
+  for (const debugger::Scope& scope : found) {
     body.scopes.push_back(kinds.at(static_cast<std::size_t>(scope.kind)));
     body.scopes.back().variablesReference = scope.children;
   }

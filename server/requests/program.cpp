@@ -8,15 +8,16 @@
 namespace cudap::requests {
 namespace {
 
-Task<std::uint64_t> addressOf(Debugging& with, const dap::AtMemory& request) {
-  const std::uint64_t base = co_await with.debugger().addressOf(request.memoryReference);
-  co_return base + static_cast<std::uint64_t>(request.offset);
+Task<debugger::Address> addressOf(Debugging& with, const dap::AtMemory& request) {
+  debugger::Address address = co_await with.debugger().addressOf(request.memoryReference);
+  address.value += static_cast<std::uint64_t>(request.offset);
+  co_return address;
 }
 
 Task<dap::ReadMemory::Body> readMemory(Debugging& with, dap::ReadMemory request) {
-  const std::uint64_t address = co_await addressOf(with, request);
+  const debugger::Address address = co_await addressOf(with, request);
   const debugger::Memory memory = co_await with.debugger().readMemory(address, request.count);
-  co_return dap::ReadMemory::Body{address, transport::toBase64(memory.bytes),
+  co_return dap::ReadMemory::Body{address.value, transport::toBase64(memory.bytes),
                                   request.count - static_cast<int>(memory.bytes.size())};
 }
 
@@ -24,16 +25,16 @@ Task<dap::WriteMemory::Body> writeMemory(Debugging& with, dap::WriteMemory reque
   const std::string bytes = transport::fromBase64(request.data);
   if (bytes.empty() && !request.data.empty())
     throw Error(Error::Kind::BadRequest, "\"arguments.data\" is not base64.");
-  const std::uint64_t address = co_await addressOf(with, request);
+  const debugger::Address address = co_await addressOf(with, request);
   co_await with.debugger().writeMemory(address, bytes);
   if (with.editor.abilities.invalidation) with.editor.send(dap::Invalidated());
   co_return dap::WriteMemory::Body{bytes.size()};
 }
 
 Task<dap::Disassemble::Body> disassemble(Debugging& with, dap::Disassemble request) {
-  const std::uint64_t address = co_await addressOf(with, request);
+  const debugger::Address address = co_await addressOf(with, request);
   const std::vector<debugger::Instruction> found = co_await with.debugger().disassemble(
-      address, request.instructionOffset, request.instructionCount);
+      address.value, request.instructionOffset, request.instructionCount);
   dap::Disassemble::Body body;
   for (const debugger::Instruction& one : found) {
     body.instructions.push_back({one.address, one.bytes, one.text, one.function, toDap(one.source),

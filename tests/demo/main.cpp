@@ -72,6 +72,33 @@ void debugExample(const Board& board, const fs::path& source) {
   if (client.awaitEnd() != 0) throw std::runtime_error("cudap failed: " + client.errors());
 }
 
+void openGpuDump(const Board& board) {
+  fmt::print(
+      "\nattach to a GPU dump\n"
+      "  Real cuda-gdb reads it, but its GPU state is synthetic: a script wrote it, not a GPU.\n");
+  Client client;
+  client.launch({{"request", "attach"},
+                 {"board", "board"},
+                 {"sshConfig", board.sshConfig()},
+                 {"gpuCoreFile", builtProgram("../gpu/fault.core")}});
+  client.request("configurationDone");
+  const Stop stop = client.awaitStop();
+  const Json fault = client.request("exceptionInfo", {{"threadId", stop.thread}});
+  fmt::print("  {}\n    {}\n\nthreads\n", stop.description,
+             fault.at("description").get<std::string>());
+  const Json threads = client.request("threads");
+  for (const Json& thread : threads.at("threads"))
+    fmt::print("  {}\n", thread.at("name").get<std::string>());
+
+  fmt::print("\n`out` across the warp\n");
+  const Variable out = client.children(client.scope(stop.top, "Warp")).named("out");
+  int column = 0;
+  for (const Variable& lane : client.children(out.reference))
+    fmt::print("  {:>4} {:<15}{}", lane.name, lane.value, ++column % 4 == 0 ? "\n" : "");
+  client.request("disconnect");
+  if (client.awaitEnd() != 0) throw std::runtime_error("cudap failed: " + client.errors());
+}
+
 void demo() {
   const Board board({.cuda = haveCuda()});
   fmt::print("The board is a throwaway sshd on 127.0.0.1:{}. It has no GPU.\n", board.port());
@@ -84,6 +111,7 @@ void demo() {
             "put micromamba on PATH and run this again.");
   debugExample(board,
                sourcePath(haveCuda() ? "docs/examples/saxpy.cu" : "docs/examples/saxpy_host.cpp"));
+  if (haveCuda()) openGpuDump(board);
   waitUntil([&] { return board.processes().empty(); }, "a clean board");
 
   fmt::print(

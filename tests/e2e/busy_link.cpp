@@ -96,6 +96,8 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   Task<std::string> readFromBoard(std::string path) override {
     return board_->sources().read(path);
   }
+  void focusChanged(const std::optional<debugger::GpuFocus>& /*focus*/) override {}
+  void alert(const std::string& /*text*/) override {}
   void notice(const std::string& /*text*/) override {}
   void programStarted(int pid) override { board_->guard().watch(pid); }
   void interruptProgram() override { board_->guard().pause(); }

@@ -55,6 +55,8 @@ bool withBoard(const std::vector<std::string>& flags, char** command) {
   Environment environment = {{"HOME", board.host()},
                              {"CUDAP_TEST_WORKSPACE", makeProject(board)},
                              {"CUDAP_TEST_SSH_CONFIG", board.sshConfig()},
+                             {"CUDAP_TEST_GPU_DUMP", builtProgram("../gpu/fault.core")},
+                             {"CUDAP_TEST_BUFFERS", builtProgram("buffers")},
                              {"CUDAP_TEST_LOGIN", login}};
   if (login != "key") environment["CUDAP_TEST_SECRET"] = boardPassword;
   for (const auto& [name, value] : environment) ::setenv(name.c_str(), value.c_str(), 1);

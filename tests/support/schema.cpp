@@ -22,7 +22,7 @@ std::string definitionFor(const json& message) {
   const bool request = message.at("type") == "request";
   if (!event && !request && message.at("success") == false) return "ErrorResponse";
   std::string name = message.at(event ? "event" : "command");
-  if (name.starts_with("cudap/")) name.clear();
+  if (name.starts_with("cudap/") || name.ends_with("CudaFocus")) name.clear();
   name[0] = static_cast<char>(std::toupper(name[0]));
   return name + (event ? "Event" : request ? "Request" : "Response");
 }

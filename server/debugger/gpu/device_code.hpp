@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace cudap::debugger {
+
+struct LineRange {
+  int first = 0;
+  int last = 0;
+};
+
+/// The functions and lambdas of a source that run only on the GPU, each from its `__global__` or
+/// `__device__` to its closing brace. Macros are not expanded.
+///
+/// gdb cannot tell: until the GPU's code is loaded, it takes their lines for blank ones.
+std::vector<LineRange> deviceCodeIn(std::string_view source);
+
+/// Whether the expression names `threadIdx` or its kin.
+bool namesBuiltIn(std::string_view expression);
+
+}  // namespace cudap::debugger

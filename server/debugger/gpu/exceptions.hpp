@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "mi/views.hpp"
+#include "server/debugger/model.hpp"
+#include "server/debugger/snapshot.hpp"
+
+namespace cudap::debugger {
+
+/// Such as "Warp Illegal Address".
+std::string deviceExceptionName(const mi::Stop& why);
+
+/// A device exception or a failed CUDA call, in plain words.
+Task<Fault> explainCudaFault(Snapshot& snapshot, Context top, mi::Stop why);
+
+}  // namespace cudap::debugger

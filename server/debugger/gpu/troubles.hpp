@@ -1,0 +1,25 @@
+#pragma once
+
+#include <set>
+#include <string_view>
+
+#include "mi/record.hpp"
+#include "server/debugger/model.hpp"
+
+namespace cudap::debugger {
+
+/// cuda-gdb tells only in passing that it cannot debug the GPU, and may then let the program run to
+/// its end. This gives the user each such cause once, with its fix.
+class GpuTroubles {
+ public:
+  explicit GpuTroubles(Observer& observer) : observer_(observer) {}
+
+  /// True for the warning of a failed CUDA call, which it has shown.
+  bool overhear(const mi::Record& record);
+
+ private:
+  Observer& observer_;
+  std::set<std::string_view> told_;
+};
+
+}  // namespace cudap::debugger

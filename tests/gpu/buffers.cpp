@@ -1,0 +1,33 @@
+// Arrays to draw.
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+struct Pixel {
+  std::uint8_t r, g, b, a;
+};
+
+struct Mixed {
+  int count;
+  float mean;
+};
+
+int main() {
+  constexpr int side = 48;
+  [[maybe_unused]] static float ripple[side][side];
+  [[maybe_unused]] static Pixel picture[side][side];
+  std::vector<double> wave;
+  for (int y = 0; y < side; ++y) {
+    for (int x = 0; x < side; ++x) {
+      const double distance = std::hypot(x - 20, y - 24);
+      ripple[y][x] = static_cast<float>(std::sin(distance / 2) / std::sqrt(distance));
+      picture[y][x] = {static_cast<std::uint8_t>(5 * x), static_cast<std::uint8_t>(5 * y), 128,
+                       255};
+    }
+    wave.push_back(y == 7 ? NAN : std::sin(y / 5.0));
+  }
+  const std::int16_t samples[] = {-3, 0, 300};
+  const std::int16_t* start = samples;
+  const Mixed mixed[2] = {};
+  return start[1] + mixed[0].count;  // @drawn
+}

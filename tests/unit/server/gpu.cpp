@@ -1,0 +1,81 @@
+#include <doctest/doctest.h>
+
+#include "server/debugger/addresses.hpp"
+#include "server/debugger/buffers.hpp"
+#include "server/debugger/gpu/built_ins.hpp"
+#include "server/debugger/gpu/device_code.hpp"
+#include "server/debugger/gpu/groups.hpp"
+
+namespace cudap::debugger {
+
+TEST_CASE("a million GPU threads at many places make a short list") {
+  std::vector<ThreadRun> runs;
+  for (int block = 0; block < 1024; ++block) {
+    runs.push_back({{0, {block, 0, 0}, {}},
+                    {0, {block, 0, 0}, {1023, 0, 0}},
+                    1024,
+                    0,
+                    "/a/k.cu",
+                    block < 900 ? 1 : block});
+  }
+  const std::vector<GpuEntry> entries =
+      groupsOf(runs, {{0, 0, "blur<3>", {1024, 1, 1}, {1024, 1, 1}}});
+  REQUIRE(entries.size() == mostGroups);
+  CHECK(entries.front().name == "blur<3>: 921600 threads at k.cu:1");
+  CHECK(entries.back().name == "116736 more threads at 114 other places");
+}
+
+TEST_CASE("the GPU's own functions are found in a source") {
+  const auto ranges = [](const char* source) {
+    std::string text;
+    for (const LineRange& range : deviceCodeIn(source))
+      text += std::to_string(range.first) + "-" + std::to_string(range.last) + " ";
+    return text;
+  };
+  CHECK(ranges("__global__ void k() {\r\n if (a) { b('}', \"}\", 1'000); }\r\n // }\r\n}\r\nvoid "
+               "f() {}") == "1-4 ");
+  CHECK(ranges("__host__ __device__ int both() {\n}\n__device__ __host__ int too() {\n}").empty());
+  CHECK(ranges("__device__ int counter;\n__global__ void declared();\nvoid f() {\n}").empty());
+  CHECK(ranges("#define K __global__ \\\n  __device__\n/* __global__ */ void f() {\n}").empty());
+  CHECK(ranges("void f() {\n each([=] __device__ (int i) {\n g(i);\n });\n}") == "2-4 ");
+  CHECK(ranges("struct A {\n __device__ void m() {\n }\n void h() {\n }\n};") == "2-3 ");
+  CHECK(ranges("__global__ void cut() { /* ").empty());
+}
+
+TEST_CASE("a pointer's type tells the address space that it leads to") {
+  CHECK(spaceOfPointee("const @generic float * @parameter") == "generic");
+  CHECK(spaceOfPointee("@shared float (*)[64]") == "shared");
+  CHECK(spaceOfPointee("@global float * @local * @register") == "local");
+  CHECK(spaceOfPointee("@local Box<@global int *> *") == "local");
+  CHECK(spaceOfPointee("float * @register").empty());
+  const Address address{4, "shared", GpuThread{2, {1, 0, 3}, {5, 6, 7}}};
+  CHECK(parseReference(referenceTo(address)).gpu == address.gpu);
+  for (const char* bad :
+       {"", "0x", "0x4@", "0x4@shared:1", "0x4@shared:0:0:0:0:0:0:-1", "4@global char*)0"})
+    CHECK_THROWS(parseReference(bad));
+}
+
+TEST_CASE("built-ins are replaced only as whole names") {
+  CHECK(withBuiltIns("a[threadIdx.y*blockDim.x]+my_threadIdx.x+p->threadIdx.x+\"warpSize\"",
+                     {0, {}, {1, 2, 3}}, {0, 0, "", {}, {8, 4, 4}}) ==
+        "a[2u*8u]+my_threadIdx.x+p->threadIdx.x+\"warpSize\"");
+}
+
+TEST_CASE("a buffer's numbers are known from the text of ptype") {
+  const auto shape = [](const char* ptype, std::uint64_t size) {
+    const std::optional<Buffer> found = bufferShapeOf(ptype, size);
+    return found ? found->elementType + "x" + std::to_string(found->channels) + "/" +
+                       std::to_string(found->width)
+                 : "none";
+  };
+  CHECK(shape("type = const @generic unsigned short\n", 2) == "uint16x1/0");
+  CHECK(shape("type = @shared float [4][8]\n", 128) == "float32x1/32");
+  CHECK(shape("type = struct float3 {\n    float x;\n    float y;\n    float z;\n}\n", 12) ==
+        "float32x3/0");
+  CHECK(shape("type = struct __half {\n  protected:\n    unsigned short __x;\n}\n", 2) ==
+        "float16x1/0");
+  CHECK(shape("type = float *\n", 8) == "none");
+  CHECK(shape("type = struct Padded {\n    char a;\n}\n", 4) == "none");
+}
+
+}  // namespace cudap::debugger
