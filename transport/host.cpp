@@ -79,6 +79,7 @@ struct EventLoop::State {
   asio::io_context context{1};
   asio::signal_set signals{context};
   asio::signal_set resizes{context};
+  int lastSignal = 0;
 };
 
 EventLoop::EventLoop() : state_(std::make_unique<State>()) { std::signal(SIGPIPE, SIG_IGN); }
@@ -103,10 +104,14 @@ std::unique_ptr<Pipe> EventLoop::terminal() const {
 void EventLoop::onTermination(std::function<void()> handler) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) state_->signals.add(signal);
   state_->signals.async_wait(
-      [handler = std::move(handler)](boost::system::error_code error, int /*signal*/) {
-        if (!error) handler();
+      [this, handler = std::move(handler)](boost::system::error_code error, int signal) {
+        if (error) return;
+        state_->lastSignal = signal;
+        handler();
       });
 }
+
+bool EventLoop::gotCtrlC() const { return state_->lastSignal == SIGINT; }
 
 Task<bool> EventLoop::resized() {
   state_->resizes.add(SIGWINCH);

@@ -53,6 +53,8 @@ class EventLoop {
 
   /// Calls `handler` in place of dying of SIGINT, SIGTERM or SIGHUP.
   void onTermination(std::function<void()> handler);
+  /// Whether the last of those was SIGINT.
+  [[nodiscard]] bool gotCtrlC() const;
 
   /// Waits for the terminal's size to change. False once `run` has ended.
   Task<bool> resized();

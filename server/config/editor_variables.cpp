@@ -47,7 +47,7 @@ struct Expansion {
       const char* value = std::getenv(variable.c_str());
       return std::string(value != nullptr ? value : "");
     };
-    const std::string basename = std::filesystem::path(workspace).filename();
+    std::string basename = std::filesystem::path(workspace).filename();
     if (name == "workspaceFolder" || name == "workspaceFolder:" + basename ||
         name == "workspaceRoot" || name == "cwd") {
       return workspace;

@@ -39,7 +39,7 @@ Finally Visit::divertInterrupt(std::function<void()> handler) {
 }
 
 void Visit::interrupt() {
-  if (diversion_) {
+  if (diversion_ && loop_.gotCtrlC()) {
     loop_.onTermination([this] { interrupt(); });
     std::exchange(diversion_, nullptr)();
     return;

@@ -54,6 +54,13 @@ END)");
         "parked on INT\n" + (project.folder() / "k.cu").string() +
             ":9: Invalid __global__ write of size 4 by thread (3,0,0) in block (0,0,0)\n");
   CHECK_HAS(checked.errors, "ERROR SUMMARY: 1 error");
+
+  // Only Ctrl+C waits for the tool.
+  project.configure("robot", {{"args", {"stubborn"}}, {"stopSignal", "SIGKILL"}});
+  const auto ended = project.start("exec \"$0\" memcheck");
+  readUpTo(*ended, "working\n");
+  ::kill(ended->pid(), SIGTERM);
+  CHECK(ended->wait() == 130);
 }
 
 TEST_ON(CudaGdb, "profile: real nvprof with no driver gives an error that says so") {

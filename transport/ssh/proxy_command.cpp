@@ -26,12 +26,11 @@ class ProxyCommand final : public Process {
       throw Error(fmt::format("Cannot start the ProxyCommand: {}.", first),
                   "Check that TMPDIR, or /tmp, is writable.");
     }
+    constexpr const char* script = R"(exec 2>"$0/said"; echo $$ >"$0/id"; )"
+                                   R"(export SSH_ASKPASS="$0/askpass" SSH_ASKPASS_REQUIRE=force; )"
+                                   R"(exec "${SHELL:-/bin/sh}" -c "exec $1")";
     Command command;
-    command.argv = {"/bin/sh", "-c",
-                    R"(exec 2>"$0/said"; echo $$ >"$0/id"; )"
-                    R"(export SSH_ASKPASS="$0/askpass" SSH_ASKPASS_REQUIRE=force; )"
-                    R"(exec "${SHELL:-/bin/sh}" -c "exec $1")",
-                    first.substr(mark.size()), shellLine};
+    command.argv = {"/bin/sh", "-c", script, first.substr(mark.size()), shellLine};
     proxy_ = co_await here.start(command);
   }
 
