@@ -13,6 +13,11 @@ export default defineConfig(
     ],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      // The pages show text from the program, which must never become markup.
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+      ],
       // The test runner awaits its own tests.
       "@typescript-eslint/no-floating-promises": [
         "error",

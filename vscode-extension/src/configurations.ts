@@ -45,7 +45,8 @@ export class ConfigurationProvider implements vscode.DebugConfigurationProvider 
     return configuration;
   }
 
-  private async choose(folder: Folder, token?: vscode.CancellationToken) {
+  /** Asks for a board and a program. Undefined if the user cancels. */
+  async choose(folder: Folder, token?: vscode.CancellationToken) {
     const { home, workspace } = placesOf(folder);
     const key = `lastChoice:${workspace ?? ""}`;
     const last = this.lastChoices.get<Choice>(key);

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 
 import type { Dialogs } from "./login";
+import { causeOf, withoutLinks } from "./text";
 
 /** The login's questions in VS Code's own widgets. `ended` closes an open input box. */
 export function editorDialogs(title: string, ended: vscode.CancellationToken): Dialogs {
@@ -32,7 +33,6 @@ export function editorDialogs(title: string, ended: vscode.CancellationToken): D
   };
 }
 
-/** VS Code turns `[text](command:…)` into a link that runs it, and a board words its own questions. */
-function withoutLinks(text: string): string {
-  return text.replaceAll("](", "] (");
+export function showError(error: unknown): void {
+  void vscode.window.showErrorMessage(withoutLinks(`cudap: ${causeOf(error)}`));
 }

@@ -2,32 +2,51 @@ import * as vscode from "vscode";
 
 import { findBinary } from "./binary";
 import { ConfigurationProvider } from "./configurations";
+import { showError } from "./dialogs";
+import { runDoctor } from "./doctor";
+import { type Clicked, viewBuffer } from "./gpu/bufferView";
+import { moveFocus, showFocusInStatusBar } from "./gpu/focus";
+import { Sessions } from "./gpu/sessions";
+import { showWarps } from "./gpu/warpsView";
 import { trackPrompts } from "./prompts";
 import { SavedPasswords } from "./savedPasswords";
 import { placesOf, setting } from "./settings";
 
 export function activate(context: vscode.ExtensionContext): void {
   const saved = new SavedPasswords(context.secrets);
+  const provider = new ConfigurationProvider(context.workspaceState);
+  const sessions = new Sessions();
+  const bundled = context.asAbsolutePath("server/bin/cudap");
+  const binaryFor = (folder: vscode.WorkspaceFolder | undefined) =>
+    findBinary(setting("path", folder), bundled, placesOf(folder));
+
   context.subscriptions.push(
-    vscode.debug.registerDebugConfigurationProvider(
-      "cudap",
-      new ConfigurationProvider(context.workspaceState),
-    ),
+    vscode.debug.registerDebugConfigurationProvider("cudap", provider),
     vscode.debug.registerDebugAdapterDescriptorFactory("cudap", {
       async createDebugAdapterDescriptor({ workspaceFolder }) {
-        const places = placesOf(workspaceFolder);
-        const bundled = context.asAbsolutePath("server/bin/cudap");
-        const binary = await findBinary(setting("path", workspaceFolder), bundled, places);
         // Relative paths in a configuration start in cudap's working folder.
-        return new vscode.DebugAdapterExecutable(binary, [], { cwd: places.workspace });
+        const cwd = placesOf(workspaceFolder).workspace;
+        return new vscode.DebugAdapterExecutable(await binaryFor(workspaceFolder), [], { cwd });
       },
     }),
     vscode.debug.registerDebugAdapterTrackerFactory("cudap", {
       createDebugAdapterTracker: (session) => trackPrompts(session, saved),
     }),
+    sessions,
+    showFocusInStatusBar(sessions),
     vscode.commands.registerCommand("cudap.forgetPasswords", async () => {
       await saved.forgetAll();
       void vscode.window.showInformationMessage("cudap has forgotten all saved passwords.");
     }),
+    vscode.commands.registerCommand("cudap.doctor", () =>
+      runDoctor(binaryFor, provider).catch(showError),
+    ),
+    vscode.commands.registerCommand("cudap.moveFocus", () => moveFocus(sessions).catch(showError)),
+    vscode.commands.registerCommand("cudap.showWarps", () => {
+      showWarps(context.extensionUri, sessions);
+    }),
+    vscode.commands.registerCommand("cudap.viewBuffer", (clicked?: Clicked) =>
+      viewBuffer(context.extensionUri, sessions, clicked).catch(showError),
+    ),
   );
 }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { editorDialogs } from "./dialogs";
+import { editorDialogs, showError } from "./dialogs";
 import { Login, type Prompt } from "./login";
 import { pickProcess } from "./pickProcess";
 import type { SavedPasswords } from "./savedPasswords";
@@ -31,9 +31,7 @@ export function trackPrompts(
   }
 
   function report(error: unknown): void {
-    if (ended.token.isCancellationRequested) return;
-    const cause = error instanceof Error ? error.message : String(error);
-    void vscode.window.showErrorMessage(`cudap: ${cause}`);
+    if (!ended.token.isCancellationRequested) showError(error);
   }
 
   function end(): void {

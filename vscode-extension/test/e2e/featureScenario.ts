@@ -1,10 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 
 import { variable } from "./environment";
-import { firstCall, setBreakpoint, step } from "./steps";
+import { configure, firstCall, setBreakpoint, step } from "./steps";
 import type { Workbench } from "./workbench";
 
 /** What rests on VS Code's own behaviour: its terminal, choice of frame, restart and picker. */
@@ -52,16 +50,4 @@ export async function featureScenario(workbench: Workbench): Promise<void> {
   } finally {
     process.kill(pid); // This throws if it has not lived on.
   }
-}
-
-/** Changes the one configuration, and waits until VS Code has read that. */
-async function configure(workbench: Workbench, attributes: object): Promise<void> {
-  const path = join(variable("CUDAP_TEST_WORKSPACE"), ".vscode/launch.json");
-  const file = JSON.parse(await readFile(path, "utf8")) as { configurations: [object] };
-  const name = `with ${Object.keys(attributes).join(" and ")}`;
-  file.configurations = [{ ...file.configurations[0], ...attributes, name }];
-  await workbench.runCommand("View: Show Run and Debug");
-  await workbench.repeatUntil(workbench.configuration(name), () =>
-    writeFile(path, JSON.stringify(file)),
-  );
 }

@@ -6,6 +6,7 @@ import { chromium } from "playwright-core";
 import { startCodeServer } from "./codeServer";
 import { onPath, variable } from "./environment";
 import { featureScenario } from "./featureScenario";
+import { gpuScenario } from "./gpuScenario";
 import { keyScenario } from "./keyScenario";
 import { passwordScenario } from "./passwordScenario";
 import { Workbench } from "./workbench";
@@ -15,6 +16,7 @@ type Scenario = (workbench: Workbench) => Promise<void>;
 const scenarios = new Map<string | undefined, Scenario>([
   ["key", keyScenario],
   ["features", featureScenario],
+  ["gpu", gpuScenario],
   ["password", passwordScenario],
 ]);
 

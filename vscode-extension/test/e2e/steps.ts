@@ -1,3 +1,7 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+
+import { variable } from "./environment";
 import type { Workbench } from "./workbench";
 
 /** The line of the first CUDA call in saxpy.cu, where cuda-gdb loses a step. */
@@ -15,4 +19,19 @@ export function setBreakpoint(workbench: Workbench): Promise<void> {
     await workbench.waitForLanguage("CUDA C++");
     await workbench.setBreakpoint();
   });
+}
+
+/** Changes the one configuration, and waits until VS Code has read that. */
+export async function configure(
+  workbench: Workbench,
+  attributes: object,
+  name = `with ${Object.keys(attributes).join(" and ")}`,
+): Promise<void> {
+  const path = join(variable("CUDAP_TEST_WORKSPACE"), ".vscode/launch.json");
+  const file = JSON.parse(await readFile(path, "utf8")) as { configurations: [object] };
+  file.configurations = [{ ...file.configurations[0], ...attributes, name }];
+  await workbench.runCommand("View: Show Run and Debug");
+  await workbench.repeatUntil(workbench.configuration(name), () =>
+    writeFile(path, JSON.stringify(file)),
+  );
 }

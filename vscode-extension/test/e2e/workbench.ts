@@ -1,4 +1,5 @@
-import type { Locator, Page } from "playwright-core";
+import { setTimeout } from "node:timers/promises";
+import type { Frame, Locator, Page } from "playwright-core";
 
 type Text = string | RegExp;
 type Point = [x: number, y: number];
@@ -58,10 +59,49 @@ export class Workbench {
     return this.page.locator(".suggest-widget .monaco-list-row", { hasText: text }).first();
   }
 
+  statusItem(text: Text): Locator {
+    return this.page.locator(".statusbar-item", { hasText: text });
+  }
+
+  /** The extension's page that has this heading. */
+  async pageOf(heading: string): Promise<Frame> {
+    for (let triesLeft = 900; triesLeft > 0; --triesLeft) {
+      for (const frame of this.page.frames()) {
+        const headings = await frame
+          .locator("h1#title")
+          .allTextContents()
+          .catch(() => [""]);
+        if (headings.includes(heading)) return frame;
+      }
+      await setTimeout(100);
+    }
+    throw new Error(`No page has the heading ${heading}.`);
+  }
+
+  async chooseInMenu(target: Locator, title: string): Promise<void> {
+    await target.click({ button: "right" });
+    // A menu ignores a click for a moment after it has opened.
+    await this.page.getByRole("menuitem", { name: title }).click({ delay: 200 });
+  }
+
+  async answer(question: Text, text: string): Promise<void> {
+    await this.quickInput.filter({ hasText: question }).waitFor();
+    await this.inputField.fill(text);
+    await this.press("Enter");
+  }
+
   async runCommand(title: string): Promise<void> {
-    await this.press("F1");
-    await this.inputField.fill(`>${title}`);
-    await this.choice(title).click();
+    // The palette closes if VS Code moves the keyboard meanwhile, as it does after a stop or an end.
+    for (let triesLeft = 8; ; --triesLeft) {
+      try {
+        await this.press("F1");
+        await this.inputField.fill(`>${title}`, { timeout: 10_000 });
+        await this.choice(title).click({ timeout: 10_000 });
+        return;
+      } catch (error) {
+        if (triesLeft === 0) throw error;
+      }
+    }
   }
 
   async openFile(name: string, line = 1): Promise<void> {
@@ -89,6 +129,14 @@ export class Workbench {
     const place = this.page.locator(".line-number", { hasText: new RegExp(`^${String(line)}\\b`) });
     await this.page
       .locator(".debug-call-stack .stack-frame", { hasText: frame, has: place })
+      .waitFor();
+  }
+
+  /** The selected frame is on this line, where several threads may be. */
+  async waitForMarkedLine(line: number): Promise<void> {
+    const place = this.page.locator(".line-number", { hasText: new RegExp(`^${String(line)}\\b`) });
+    await this.page
+      .locator(".debug-call-stack .monaco-list-row.selected", { has: place })
       .waitFor();
   }
 
@@ -128,6 +176,30 @@ export class Workbench {
     await this.page.mouse.move(0, 0);
     await this.page.locator(".monaco-sash.hover").first().waitFor({ state: "hidden" });
     await this.page.screenshot({ path, animations: "disabled" });
+  }
+
+  /** In a wide and low window, with room for the names of threads. */
+  async saveWideScreenshot(path: string): Promise<void> {
+    await this.page.setViewportSize({ width: 1560, height: 522 });
+    await this.press("Control+J");
+    const section = (name: string) => this.page.getByRole("button", { name: `${name} Section` });
+    for (const name of ["Breakpoints", "Watch"])
+      await section(name).click({ position: { x: 40, y: 10 } });
+    await setTimeout(1000); // They fold slowly.
+    const { y = 0, x = 0, width = 0 } = (await section("Watch").boundingBox()) ?? {};
+    await this.drag([200, y], [200, 290]);
+    await this.drag([x + width, 300], [520, 300]);
+    await this.editorLine("if (i < n)").click({ position: { x: 300, y: 8 } });
+    await this.page.mouse.move(0, 0);
+    await setTimeout(1000);
+    const clip = { x: 0, y: 35, width: 1560, height: 487 };
+    await this.page.screenshot({ path, clip, animations: "disabled" });
+  }
+
+  async saveEditorScreenshot(path: string): Promise<void> {
+    await this.page.setViewportSize({ width: 1800, height: 640 });
+    await setTimeout(1000); // The page redraws for its new size.
+    await this.page.locator(".part.editor").screenshot({ path, animations: "disabled" });
   }
 
   /** For what ignores a key until a language server, which gives no sign, has started. */

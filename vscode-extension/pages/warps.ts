@@ -1,0 +1,76 @@
+import { xyzText } from "../src/gpu/coordinates.js";
+import type { FromWarps, Warps } from "../src/gpu/protocol.js";
+import { Grid } from "./grid.js";
+import { type Cell, countLanes, lanesInWarp } from "./lanes.js";
+import { counted, element, extension, receive, span } from "./page.js";
+
+const area = element("grid", HTMLElement);
+const kernelChoice = element("kernel", HTMLSelectElement);
+const troubled = element("troubled", HTMLInputElement);
+
+let latest: Warps | undefined;
+let grid: Grid | undefined;
+
+function show(content: Warps): string | undefined {
+  latest = content;
+  const { kernels, warps, focus } = content;
+  const kernel = kernels.find(({ id }) => id === content.kernel);
+  element("content", HTMLElement).hidden = !kernel;
+  if (!kernel) return "No kernel is on the GPU.";
+
+  element("title", HTMLElement).textContent = kernel.name;
+  element("summary", HTMLElement).textContent = [
+    `grid ${xyzText(kernel.gridDim)}`,
+    `block ${xyzText(kernel.blockDim)}`,
+    `${counted(warps.length, "warp")} on the GPU`,
+  ].join(" · ");
+  element("kernelChoice", HTMLElement).hidden = kernels.length < 2;
+  kernelChoice.replaceChildren(
+    ...kernels.map(({ id, name }) => new Option(`${String(id)}: ${name}`, String(id))),
+  );
+  kernelChoice.value = String(kernel.id);
+  const counts = countLanes(kernel, warps);
+  for (const state of ["active", "divergent", "faulted", "ended"] as const)
+    element(state, HTMLElement).textContent = `${counts[state].toLocaleString("en")} ${state}`;
+
+  const listed = troubled.checked ? warps.filter((warp) => warp.divergent | warp.faulted) : warps;
+  grid = new Grid(kernel, listed, focus);
+  return undefined;
+}
+
+function send(message: FromWarps): void {
+  extension.postMessage(message);
+}
+
+/** With no cell, to the keyboard's. */
+function moveFocus(cell?: Cell): void {
+  const thread = grid?.threadAt(cell);
+  if (thread)
+    send({ focus: { type: "software", kernel: grid?.kernel.id, ...thread }, byKeyboard: !cell });
+}
+
+for (let lane = 0; lane < lanesInWarp; lane += 4)
+  element("heading", HTMLElement).append(span("tick", String(lane)));
+
+kernelChoice.addEventListener("change", () => {
+  send({ kernel: Number(kernelChoice.value) });
+});
+troubled.addEventListener("change", () => latest && show(latest));
+area.addEventListener("scroll", () => grid?.draw());
+new ResizeObserver(() => grid?.draw()).observe(area);
+area.addEventListener("pointerover", ({ target }) => grid?.describe(grid.cellAt(target)));
+area.addEventListener("pointerleave", () => grid?.describe());
+area.addEventListener("click", ({ target }) => {
+  const cell = grid?.cellAt(target);
+  if (cell) moveFocus(cell);
+});
+area.addEventListener("keydown", (event) => {
+  const picks = event.key === "Enter" || event.key === " ";
+  if (picks) moveFocus();
+  if (picks || grid?.press(event)) event.preventDefault();
+});
+window.addEventListener("focus", () => {
+  if (document.activeElement === document.body) area.focus();
+});
+
+receive(show);

@@ -1,0 +1,58 @@
+// The GPU's part of docs/protocol.md, and the messages between the extension and its pages.
+
+export interface Xyz {
+  x: number;
+  y: number;
+  z: number;
+}
+
+export interface Focus {
+  kernel: number;
+  kernelName: string;
+  blockIdx: Xyz;
+  threadIdx: Xyz;
+  device?: number;
+  sm?: number;
+  warp?: number;
+  lane?: number;
+}
+
+export type WantedFocus =
+  | { type: "software"; kernel?: number; blockIdx?: Partial<Xyz>; threadIdx?: Partial<Xyz> }
+  | { type: "hardware"; device?: number; sm?: number; warp?: number; lane?: number };
+
+export interface Kernel {
+  id: number;
+  name: string;
+  gridDim: Xyz;
+  blockDim: Xyz;
+}
+
+export interface Warp {
+  blockIdx: Xyz;
+  firstThread: number;
+  active: number;
+  divergent: number;
+  faulted: number;
+}
+
+export interface Warps {
+  focus?: Focus;
+  kernels: Kernel[];
+  kernel?: number;
+  warps: Warp[];
+}
+
+export interface BufferShape {
+  elementType: string;
+  channels: number;
+  count: number;
+  width?: number;
+}
+
+/** A notice says why what the page shows is out of date. */
+export type ToPage<Content> = { content: Content } | { notice: string };
+
+export type FromWarps = { kernel: number } | { focus: WantedFocus; byKeyboard: boolean };
+
+export type BufferContent = BufferShape & { expression: string; bytes: ArrayBuffer };

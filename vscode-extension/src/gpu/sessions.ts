@@ -1,0 +1,107 @@
+import * as vscode from "vscode";
+
+import type { Focus } from "./protocol";
+
+interface Message {
+  event?: string;
+  command?: string;
+  success?: boolean;
+  body?: unknown;
+}
+
+interface State {
+  stopped: boolean;
+  focus?: Focus;
+}
+
+/** Part of the API since VS Code 1.90. Before, the views read the frame that stopped. */
+interface Selection {
+  activeStackItem?: { frameId?: number };
+  onDidChangeActiveStackItem: vscode.Event<unknown>;
+}
+
+const hasSelection = vscode.version.localeCompare("1.90", "en", { numeric: true }) >= 0;
+const selection = hasSelection ? (vscode.debug as unknown as Selection) : undefined;
+
+const resumingRequests = ["continue", "next", "stepIn", "stepOut", "goto", "restart"];
+
+/** Follows cudap's sessions, and tells of the one that VS Code shows. */
+export class Sessions implements vscode.DebugAdapterTrackerFactory, vscode.Disposable {
+  private readonly states = new Map<string, State>();
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly frameChanged = new vscode.EventEmitter<void>();
+  private readonly resources = vscode.Disposable.from(
+    this.changed,
+    this.frameChanged,
+    vscode.debug.registerDebugAdapterTrackerFactory("cudap", this),
+    vscode.debug.onDidChangeActiveDebugSession(() => {
+      this.announce();
+    }),
+    ...(selection
+      ? [
+          selection.onDidChangeActiveStackItem(() => {
+            if (this.frameId !== undefined) this.frameChanged.fire();
+          }),
+        ]
+      : []),
+  );
+
+  /** The program has stopped, resumed or ended, or the focus has moved. */
+  readonly onDidChange = this.changed.event;
+  /** Expressions may have other values, or none. */
+  readonly onDidChangeFrame = this.frameChanged.event;
+
+  /** Undefined while the program runs. */
+  get focus(): Focus | undefined {
+    return this.state?.stopped ? this.state.focus : undefined;
+  }
+
+  get frameId(): number | undefined {
+    return selection?.activeStackItem?.frameId;
+  }
+
+  async request<Body>(command: string, parameters?: object): Promise<Body> {
+    const session = vscode.debug.activeDebugSession;
+    if (!session || !this.state) throw new Error("cudap is not debugging a program.");
+    if (!this.state.stopped) throw new Error("The program is running.");
+    return (await session.customRequest(command, parameters)) as Body;
+  }
+
+  createDebugAdapterTracker({ id }: vscode.DebugSession): vscode.DebugAdapterTracker {
+    const state: State = { stopped: false };
+    this.states.set(id, state);
+    const isShown = () => id === vscode.debug.activeDebugSession?.id;
+    return {
+      onDidSendMessage: ({ event, command = "", success, body }: Message) => {
+        if (event === "changedCudaFocus") {
+          state.focus = (body as { focus?: Focus } | undefined)?.focus;
+          if (isShown()) this.changed.fire();
+        } else if (event === "stopped") {
+          state.stopped = true;
+          // VS Code is about to select a frame, and until then has one of the last stop.
+          if (isShown()) this.announce(!selection);
+        } else if (event === "continued" || (success && resumingRequests.includes(command))) {
+          state.stopped = false;
+          if (isShown()) this.announce();
+        }
+      },
+      onWillStopSession: () => {
+        this.states.delete(id);
+        this.announce();
+      },
+    };
+  }
+
+  dispose(): void {
+    this.resources.dispose();
+  }
+
+  private get state(): State | undefined {
+    return this.states.get(vscode.debug.activeDebugSession?.id ?? "");
+  }
+
+  private announce(withFrame = true): void {
+    this.changed.fire();
+    if (withFrame) this.frameChanged.fire();
+  }
+}

@@ -1,0 +1,145 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Frame } from "playwright-core";
+
+import { variable } from "./environment";
+import { checkHugeBuffer, checkHugeGrid } from "./scriptedPages";
+import { configure, step } from "./steps";
+import type { Workbench } from "./workbench";
+
+const screenshots = process.env.CUDAP_SCREENSHOTS;
+
+/** The lines of tests/gpu/saxpy.cu where the dump's threads are. */
+const [inCallee, atStore] = [11, 22];
+
+/** The views on the synthetic dump and on a host program, the doctor, and a run with no debugger. */
+export async function gpuScenario(workbench: Workbench): Promise<void> {
+  await step("Run Without Debugging shows the program's output", async () => {
+    await configure(workbench, {}, "the example");
+    await workbench.press("Control+F5");
+    await workbench.consoleLine("CUDA says:").waitFor();
+    await workbench.waitForEnd();
+  });
+  await step("the doctor checks the configuration in a terminal", async () => {
+    await workbench.runCommand("cudap: Doctor");
+    await workbench.terminalLine("No check failed").waitFor();
+    await workbench.runCommand("Terminal: Scroll to Top");
+    await workbench.terminalLine("Logged in to").waitFor();
+  });
+  await onTheDump(workbench);
+  await onTheHost(workbench);
+}
+
+async function onTheDump(workbench: Workbench): Promise<void> {
+  const focusIs = async (block: number, thread: number, line: number) => {
+    const place = `block (${String(block)},0,0) thread (${String(thread)},0,0)`;
+    await workbench.statusItem(place).waitFor();
+    await workbench.waitForMarkedLine(line);
+    await workbench
+      .variable(new RegExp(`^[iv]\\s*=\\s*${String(64 * block + thread)}\\b`))
+      .waitFor();
+    await (await workbench.pageOf("saxpy")).locator(`.focus[aria-label^="${place}"]`).waitFor();
+  };
+  await step("the status bar and the grid show the faulting lane", async () => {
+    const dump = { gpuCoreFile: variable("CUDAP_TEST_GPU_DUMP"), program: undefined };
+    await configure(workbench, { request: "attach", ...dump }, "GPU dump");
+    await workbench.runCommand("Debug: Start Debugging");
+    await workbench.waitForStop("saxpy", atStore);
+    await workbench.statusItem("Warps").click();
+    await focusIs(1, 5, atStore);
+  });
+  const warps = await workbench.pageOf("saxpy");
+  if (screenshots) await workbench.saveWideScreenshot(join(screenshots, "warps.png"));
+  await step("a click, the keyboard and the picker move the focus", async () => {
+    const lanes = (state: string) => warps.locator(`#grid .${state}`);
+    assert.deepEqual(
+      await Promise.all(["active", "divergent", "faulted"].map((state) => lanes(state).count())),
+      [111, 16, 1],
+    );
+    await lanes("divergent").first().click();
+    await focusIs(1, 16, inCallee);
+    await warps.locator("#grid").focus();
+    for (const thread of [15, 14]) {
+      await workbench.press("ArrowLeft");
+      await workbench.press("Enter");
+      await focusIs(1, thread, atStore);
+      await warps.waitForFunction(() => document.hasFocus());
+    }
+    await workbench.statusItem("block (").click();
+    await workbench.choice("48 threads at saxpy.cu:11").click();
+    await focusIs(0, 32, inCallee);
+    await workbench.statusItem("block (").click();
+    await workbench.answer("Move the GPU focus", "1,0,0 3,0,0");
+    await focusIs(1, 3, atStore);
+  });
+  await step("scripted: 8,000 warps of a kernel with a hostile name", () => checkHugeGrid(warps));
+  await step("a device pointer is drawn with its count, and read again at a stop", async () => {
+    await workbench.chooseInMenu(workbench.variable(/^out\s*=/), "View Buffer");
+    await workbench.answer("How many elements", "4");
+    const page = await workbench.pageOf("out,4");
+    await page.getByText("4 elements of float32 · from -1 to -1").waitFor();
+    await workbench.statusItem("block (").click();
+    await workbench.answer("Move the GPU focus", "thread 5");
+    await page.locator(".stale #notice", { hasText: "0xdead0000" }).waitFor();
+    await workbench.runCommand("Debug: Disconnect");
+    await workbench.statusItem("block (").waitFor({ state: "hidden" });
+    await workbench.waitForEnd();
+  });
+}
+
+async function onTheHost(workbench: Workbench): Promise<void> {
+  async function view(expression: string): Promise<Frame> {
+    await workbench.runCommand("cudap: View Buffer");
+    await workbench.answer("An array", expression);
+    return workbench.pageOf(expression);
+  }
+  await step("a host array is a heat map, with its NaN marked and values on hover", async () => {
+    await workbench.runCommand("View: Close All Editors");
+    const program = variable("CUDAP_TEST_BUFFERS");
+    const source = join(__dirname, "../../../../tests/gpu/buffers.cpp");
+    const line =
+      (await readFile(source, "utf8")).split("\n").findIndex((text) => text.includes("@drawn")) + 1;
+    const initCommands = [`break buffers.cpp:${String(line)}`];
+    await configure(
+      workbench,
+      { request: "launch", gpuCoreFile: undefined, program, initCommands },
+      "buffers",
+    );
+    await workbench.runCommand("Debug: Start Debugging");
+    await workbench.waitForStop("main", line);
+
+    const page = await view("ripple");
+    await page.getByText("1 NaN").waitFor();
+    await page.getByRole("button", { name: "Next NaN" }).click();
+    await page.getByText("row 24, column 20: [1172] = NaN").waitFor();
+    if (screenshots) await workbench.saveEditorScreenshot(join(screenshots, "buffer.png"));
+    const [red, green, blue] = await colourAtPointer(page);
+    assert.ok(red > 2 * green && red > 2 * blue, "The NaN has the theme's red.");
+    const at = await page.locator("#pointer").boundingBox();
+    assert.ok(at);
+    await workbench.page.mouse.move(at.x + at.width / 2, at.y);
+    await page.getByText(/row (1\d|2[0-3]), column 20: \[\d+\] = -?0\.\d+$/).waitFor();
+  });
+  await step("pixels are an image, which takes another width", async () => {
+    const page = await view("picture");
+    await page.getByLabel("Width").fill("96");
+    await page.locator("canvas").press("End");
+    await page.getByText("row 23, column 95: [2303] = (235, 235, 128, 255)").waitFor();
+    assert.deepEqual(await colourAtPointer(page), [235, 235, 128]);
+    await step("scripted: 16 MiB under a hostile name", () => checkHugeBuffer(page));
+  });
+  await workbench.runCommand("Debug: Stop");
+  await workbench.waitForEnd();
+}
+
+function colourAtPointer(page: Frame): Promise<[number, number, number]> {
+  return page.locator("canvas").evaluate((canvas: HTMLCanvasElement) => {
+    const [x = 0, y = 0] = (document.getElementById("pointer")?.style.translate ?? "")
+      .split(" ")
+      .map(parseFloat);
+    const [red = 0, green = 0, blue = 0] =
+      canvas.getContext("2d")?.getImageData(x, y, 1, 1).data ?? [];
+    return [red, green, blue];
+  });
+}
