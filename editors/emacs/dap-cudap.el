@@ -12,17 +12,20 @@
 ;;
 ;; Then `dap-debug' offers those of the project's .vscode/launch.json, and a
 ;; template that asks for the board and the program.  Passwords come from
-;; auth-source, or else from the minibuffer.
+;; auth-source, or else from the minibuffer.  `dap-cudap-focus' moves the GPU
+;; focus, and `dap-cudap-doctor' checks the board and the program.
 
 ;;; Code:
 
 (require 'auth-source)
 (require 'cl-lib)
+(require 'dap-launch)
 (require 'dap-mode)
 ;; dap-mode needs it for exception filters, but does not load it.
 (require 'dap-ui)
 (require 'map)
 (require 'subr-x)
+(require 'term)
 
 (defgroup dap-cudap nil
   "Debug CUDA programs on a Jetson with cudap."
@@ -186,6 +189,68 @@ A restart passes the result through here again."
          session))
     (funcall original expression)))
 
+;;;; The GPU
+
+(defvar dap-cudap-focus-history nil
+  "The coordinates that `dap-cudap-focus' was given.")
+
+(defun dap-cudap-focus (coordinates)
+  "Move the GPU focus to COORDINATES, such as \"block 1 thread 3\".
+They are as for cuda-gdb's command \"cuda\"."
+  (interactive
+   (list (read-string "GPU focus (such as block 1 thread 3): " nil 'dap-cudap-focus-history)))
+  (let* ((session (dap--cur-active-session-or-die))
+         (frame (dap--debug-session-active-frame session)))
+    (unless (dap-cudap--session-p session)
+      (user-error "This session is not one of cudap's"))
+    (dap--send-message
+     (dap--make-request "evaluate"
+                        (append (list :expression (concat "cuda " coordinates) :context "repl")
+                                (and frame (list :frameId (gethash "id" frame)))))
+     ;; cudap reports the move as a stop, so only a failure is left to show.
+     (dap--resp-handler nil (lambda (text) (message "%s" text)))
+     session)))
+
+(cl-defmethod dap-handle-event ((_event (eql 'changedCudaFocus)) _session _body)
+  "Do nothing: the focus is the first entry in the list of threads."
+  nil)
+
+(defun dap-cudap--select-thread (original session thread-id &optional force)
+  "Call ORIGINAL on SESSION and THREAD-ID, with FORCE set for cudap.
+dap-mode would not follow the focus once the user has switched threads."
+  (funcall original session thread-id (or force (dap-cudap--session-p session))))
+
+;;;; Doctor
+
+(defun dap-cudap--read-doctor-arguments ()
+  "Ask what `dap-cudap-doctor' is to check, where there is a choice."
+  (let ((names (cl-loop for (name . configuration)
+                        ;; If dap-mode cannot read the file, cudap does, or says why not.
+                        in (ignore-errors (dap-launch-find-parse-launch-json))
+                        when (equal (plist-get configuration :type) "cudap") collect name)))
+    (cond (current-prefix-arg
+           (split-string-shell-command (read-string "cudap doctor (BOARD [PROGRAM]): ")))
+          (names
+           (list (concat "--config=" (expand-file-name (dap-launch-find-launch-json)))
+                 (concat "--name=" (if (cdr names)
+                                       (completing-read "Configuration to check: " names nil t)
+                                     (car names))))))))
+
+(defun dap-cudap-doctor (&rest arguments)
+  "Run \"cudap doctor\" on ARGUMENTS in a terminal, which can ask for passwords.
+Interactively, check a configuration of launch.json, or with a prefix
+argument ask for a board and a program."
+  (interactive (dap-cudap--read-doctor-arguments))
+  (let ((program (dap-cudap--find-program))
+        (root (file-name-as-directory (or (lsp-workspace-root) default-directory))))
+    (pop-to-buffer "*cudap doctor*")
+    (let ((inhibit-read-only t))
+      (erase-buffer))
+    (term-mode)
+    (setq default-directory root)
+    (term-exec (current-buffer) "cudap doctor" program nil (cons "doctor" arguments))
+    (term-char-mode)))
+
 ;;;; Registration
 
 (dap-register-debug-provider "cudap" #'dap-cudap--populate)
@@ -193,6 +258,7 @@ A restart passes the result through here again."
                              (list :type "cudap" :request "launch" :board :ask :program :ask))
 (add-hook 'dap-session-created-hook #'dap-cudap--show-notices)
 (advice-add 'dap-eval :around #'dap-cudap--eval)
+(advice-add 'dap--select-thread-id :around #'dap-cudap--select-thread)
 
 (provide 'dap-cudap)
 ;;; dap-cudap.el ends here

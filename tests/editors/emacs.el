@@ -26,6 +26,8 @@
 (defconst cudap-test-workspace
   (or (getenv "CUDAP_TEST_WORKSPACE") (error "Run this under cudap-with-board")))
 (defconst cudap-test-source (expand-file-name "saxpy.cu" cudap-test-workspace))
+(defconst cudap-test-kernel
+  (expand-file-name "../gpu/saxpy.cu" (file-name-directory load-file-name)))
 (defconst cudap-test-secret (getenv "CUDAP_TEST_SECRET"))
 (defconst cudap-test-login (getenv "CUDAP_TEST_LOGIN"))
 
@@ -81,12 +83,12 @@
   (let ((executing-kbd-macro t))
     (call-interactively #'dap-debug)))
 
-(defun cudap-test-wait-for-line (line)
-  "Wait until the session has stopped on LINE, and check that it is shown."
+(defun cudap-test-wait-for-line (line &optional file)
+  "Wait until the session has stopped on LINE of FILE, and check that it is shown."
   (cudap-test-wait (eql line (map-elt (dap--debug-session-active-frame (dap--cur-session)) "line")))
   (should-not cudap-test-replies)
   (with-current-buffer (window-buffer)
-    (should (equal buffer-file-name cudap-test-source))
+    (should (equal buffer-file-name (or file cudap-test-source)))
     (should (= (line-number-at-pos (window-point)) line))))
 
 (defun cudap-test-wait-for-end ()
@@ -116,6 +118,17 @@
     (cudap-test-wait shown)
     (advice-remove 'dap-overlays--display-interactive-eval-result watch)
     shown))
+
+(defun cudap-test-variable (scope name)
+  "Return the value of the variable NAME in the current frame's SCOPE."
+  (cl-flet ((named (name list)
+                   (seq-find (lambda (one) (equal (gethash "name" one) name)) list)))
+    (let* ((session (dap--cur-session))
+           (frame (gethash "id" (dap--debug-session-active-frame session)))
+           (scopes (gethash "scopes" (dap-request session "scopes" :frameId frame)))
+           (reference (gethash "variablesReference" (named scope scopes)))
+           (body (dap-request session "variables" :variablesReference reference)))
+      (gethash "value" (named name (gethash "variables" body))))))
 
 ;;;; The board
 
@@ -217,14 +230,7 @@
 (cudap-test "launch.json runs to the breakpoint with no secret typed, and shows a local"
   (apply #'cudap-test-start cudap-test-name (cudap-test-trust))
   (cudap-test-wait-for-line cudap-test-line)
-  (let* ((session (dap--cur-session))
-         (frame (gethash "id" (dap--debug-session-active-frame session)))
-         (scope (car (gethash "scopes" (dap-request session "scopes" :frameId frame))))
-         (locals (dap-request session "variables"
-                              :variablesReference (gethash "variablesReference" scope))))
-    (should (member '("job" "{count = 32, scale = 2.5}")
-                    (mapcar (lambda (local) (list (gethash "name" local) (gethash "value" local)))
-                            (gethash "variables" locals))))))
+  (should (equal (cudap-test-variable "Locals" "job") "{count = 32, scale = 2.5}")))
 
 (cudap-test "the lost step ends on the next line, and says so"
   (dap-next (dap--cur-session))
@@ -262,6 +268,49 @@
     (cudap-test-stop)
     (should (eq (process-status sleeper) 'run))
     (delete-process sleeper)))
+
+(cudap-test "dap-cudap-doctor logs in from a terminal, and shows the checklist"
+  (find-file cudap-test-source)
+  (call-interactively #'dap-cudap-doctor)
+  (when cudap-test-secret
+    (cudap-test-wait (string-match-p (concat cudap-test-login " of ") (buffer-string)))
+    (execute-kbd-macro (vconcat cudap-test-secret "\r")))
+  (cudap-test-wait (not (get-buffer-process "*cudap doctor*")))
+  (should (string-match-p "Logged in to\\(.\\|\n\\)*No check failed" (cudap-test-text "*cudap doctor*"))))
+
+;; The login makes no difference to these, so one run has them.
+(unless (equal cudap-test-login "password")
+  (cudap-test "a GPU dump shows the faulting thread, and its scopes"
+    (find-file cudap-test-source)
+    (dap-debug (list :type "cudap" :request "attach" :name "dump" :board "board"
+                     :sshConfig (getenv "CUDAP_TEST_SSH_CONFIG")
+                     :gpuCoreFile (getenv "CUDAP_TEST_GPU_DUMP")))
+    (cudap-test-wait-for-line 22 cudap-test-kernel)
+    (should (equal (cudap-test-variable "Locals" "out") "0xdead0000"))
+    (should (equal (cudap-test-variable "Built-ins" "threadIdx") "{x = 5, y = 0, z = 0}")))
+
+  (cudap-test "dap-switch-thread offers the groups of GPU threads"
+    (let* ((session (dap--cur-session))
+           (threads (gethash "threads" (dap-request session "threads")))
+           (group (seq-find (lambda (thread) (string-search "48 threads" (gethash "name" thread)))
+                            threads)))
+      (cl-letf (((symbol-function 'completing-read)
+                 (lambda (_ labels &rest _) (car (member (dap--thread-label session group) labels)))))
+        (dap-switch-thread)
+        (cudap-test-wait-for-line 11 cudap-test-kernel)))
+    (should (equal (cudap-test-variable "Built-ins" "threadIdx") "{x = 32, y = 0, z = 0}")))
+
+  (cudap-test "dap-cudap-focus shows the new thread even so, and explains a failure"
+    (setq cudap-test-replies '(("GPU focus" . "block 1 thread 3\r")))
+    (let ((executing-kbd-macro t))
+      (call-interactively #'dap-cudap-focus))
+    (cudap-test-wait-for-line 22 cudap-test-kernel)
+    (should (equal (cudap-test-variable "Locals" "i") "67"))
+    (let ((dap-print-io nil))
+      (dap-cudap-focus "block 7")
+      (cudap-test-wait (string-search "Invalid coordinates" (cudap-test-text "*Messages*"))))
+    (should-not (string-search "No message handler" (cudap-test-text "*Messages*")))
+    (cudap-test-stop)))
 
 (when cudap-test-secret
   (cudap-test "the secret is in no buffer or history"

@@ -14,7 +14,8 @@ local function absolute(path)
   return vim.fs.normalize(vim.fn.fnamemodify(path, ":p"))
 end
 
-local plugin = vim.fn.fnamemodify(absolute(arg[0]), ":h:h:h") .. "/editors/neovim"
+local checkout = vim.fn.fnamemodify(absolute(arg[0]), ":h:h:h")
+local plugin = checkout .. "/editors/neovim"
 local cudap = absolute(assert(vim.env.CUDAP, "CUDAP must name the binary"))
 local workspace = assert(vim.env.CUDAP_TEST_WORKSPACE, "Run this under cudap-with-board")
 local secret = vim.env.CUDAP_TEST_SECRET
@@ -99,14 +100,34 @@ local function start()
   lua([[vim.cmd("messages clear"); require("dap").continue()]])
 end
 
-local function wait_for_line(line)
+local function wait_for_line(line, file)
   wait_for("a stop on line " .. line, function()
     return lua([[
       local frame = (require("dap").session() or {}).current_frame
       return frame and frame.scopes and frame.scopes[1].variables and vim.fn.line(".")
     ]]) == line
   end)
-  assert(lua([[return vim.fn.expand("%:p")]]) == workspace .. "/saxpy.cu")
+  assert(lua([[return vim.fn.expand("%:p")]]) == (file or workspace .. "/saxpy.cu"))
+end
+
+--- What one of nvim-dap's sidebars shows, once that has `part`.
+local function sidebar(name, part)
+  return lua([[
+    local name, part = ...
+    local widgets = require("dap.ui.widgets")
+    local view, text = widgets.sidebar(widgets[name]), ""
+    view.open()
+    vim.wait(60000, function()
+      text = table.concat(vim.api.nvim_buf_get_lines(view.buf, 0, -1, true), "\n")
+      return text:find(part, 1, true) ~= nil
+    end)
+    view.close()
+    return text
+  ]], name, part)
+end
+
+local function buffer_text()
+  return lua([[return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\n")]])
 end
 
 local function health_in(folder)
@@ -230,14 +251,7 @@ end
 test("launch.json runs to the breakpoint, and shows a local", function()
   wait_for_line(BREAKPOINT_LINE)
   assert(adapter_count() == 1)
-  local scopes = lua([[
-    local widgets = require("dap.ui.widgets")
-    local view = widgets.sidebar(widgets.scopes)
-    view.open()
-    local text = table.concat(vim.api.nvim_buf_get_lines(view.buf, 0, -1, true), "\n")
-    view.close()
-    return text
-  ]])
+  local scopes = sidebar("scopes", "job")
   assert(scopes:find("job[^\n]*{count = 32, scale = 2%.5}"), scopes)
 end)
 
@@ -275,6 +289,67 @@ test("attach offers the processes", function()
   assert(not traced())
   sleeper:kill("TERM")
 end)
+
+test(":CudapDoctor logs in from a terminal, and its checklist stays", function()
+  press(":CudapDoctor<CR>")
+  if secret then
+    wait_for("the doctor's question", function()
+      return has(buffer_text():lower(), vim.env.CUDAP_TEST_LOGIN .. " of ")
+    end)
+    enter(secret)
+  end
+  wait_for("the doctor's end", function()
+    return has(buffer_text(), "No check failed") and lua("return vim.fn.mode()") == "n"
+  end)
+  expect(buffer_text(), 'Using "saxpy on the board"')
+  expect(buffer_text(), "Logged in to")
+  lua("vim.cmd.bwipeout()")
+end)
+
+-- The login makes no difference to these, so one run has them.
+if vim.env.CUDAP_TEST_LOGIN ~= "password" then
+  local kernel = checkout .. "/tests/gpu/saxpy.cu"
+
+  test("a GPU dump shows the faulting thread, its scopes and the other threads", function()
+    lua([[require("dap").run(...)]], {
+      type = "cudap",
+      request = "attach",
+      name = "dump",
+      board = "board",
+      sshConfig = vim.env.CUDAP_TEST_SSH_CONFIG,
+      gpuCoreFile = vim.env.CUDAP_TEST_GPU_DUMP,
+    })
+    if secret then
+      -- The process picker was a prompt too.
+      prompts_seen = prompts_seen + 1
+      next_prompt("passphrase")
+      enter(secret)
+    end
+    wait_for_line(22, kernel)
+    local scopes = sidebar("scopes", "threadIdx")
+    expect(scopes, "0xdead0000")
+    expect(scopes, "{x = 5, y = 0, z = 0}")
+    local threads = sidebar("threads", "48 threads")
+    expect(threads, "block (1,0,0) thread (5,0,0), Warp Illegal Address")
+    expect(threads, "48 threads at saxpy.cu:11")
+  end)
+
+  test(":CudapFocus shows the new thread, resumes nothing, and explains a failure", function()
+    lua([[
+      local dap = require("dap")
+      dap.listeners.before.continue.test = function() Resumed = true end
+      vim.cmd("CudapFocus block 0 thread 33")
+    ]])
+    wait_for_line(11, kernel)
+    expect(sidebar("scopes", "threadIdx"), "{x = 33, y = 0, z = 0}")
+    expect(sidebar("threads", "(33,0,0)"), "block (0,0,0) thread (33,0,0)")
+    lua([[vim.cmd("CudapFocus block 7")]])
+    wait_for_message("Invalid coordinates")
+    assert(not lua("return Resumed"))
+    lua([[require("dap").terminate()]])
+    wait_for_end()
+  end)
+end
 
 if secret then
   test("the secret is in no log, history or message", function()

@@ -23,6 +23,16 @@ local function adapter(path)
   }
 end
 
+local function add_commands()
+  local focus = require("cudap.focus")
+  vim.api.nvim_create_user_command("CudapFocus", function(command)
+    focus.move(command.args)
+  end, { nargs = "+", complete = focus.complete, desc = "Move the GPU focus: block 1 thread 3" })
+  vim.api.nvim_create_user_command("CudapDoctor", function(command)
+    require("cudap.doctor").run(command.fargs)
+  end, { nargs = "*", complete = "file", desc = "Check the board and the program" })
+end
+
 ---@param options? cudap.Options
 function M.setup(options)
   local found, dap = pcall(require, "dap")
@@ -35,6 +45,7 @@ function M.setup(options)
   dap.listeners.after.event_output.cudap = require("cudap.notices").on_output
   -- nvim-dap offers .vscode/launch.json in any buffer. This is for files given to load_launchjs().
   require("dap.ext.vscode").type_to_filetypes.cudap = { "cuda", "c", "cpp" }
+  add_commands()
 end
 
 return M
