@@ -25,6 +25,10 @@ target_link_libraries(cudap-demo PRIVATE support)
 add_dependencies(cudap-demo cudap examples)
 add_test(NAME "the demo runs" COMMAND cudap-demo)
 
+add_executable(cudap-bench EXCLUDE_FROM_ALL bench/main.cpp)
+target_link_libraries(cudap-bench PRIVATE support)
+add_dependencies(cudap-bench cudap examples)
+
 add_subdirectory(editors)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp e2e/*.cpp)

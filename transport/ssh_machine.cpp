@@ -48,7 +48,8 @@ Task<> SshMachine::reach(ssh::Settings settings, Prompter& prompter) {
     co_await jumpHost_->connect(*settings.jumpHost, prompter);
     tunnel = co_await ssh::openTunnel(jumpHost_->connection_, settings);
   } else if (!settings.proxyCommand.empty()) {
-    const ssh::Asker ask = std::bind_front(&SshMachine::askForProxy, this, std::ref(prompter), settings);
+    const ssh::Asker ask =
+        std::bind_front(&SshMachine::askForProxy, this, std::ref(prompter), settings);
     tunnel = co_await ssh::startProxyCommand(here_, settings.proxyCommand, ask);
   } else {
     co_return co_await connection_->connect(settings);
@@ -56,7 +57,8 @@ Task<> SshMachine::reach(ssh::Settings settings, Prompter& prompter) {
   connection_->connectThrough(tunnel, settings);
 }
 
-Task<std::optional<std::string>> SshMachine::askForProxy(Prompter& prompter, ssh::Settings settings, Question question) {
+Task<std::optional<std::string>> SshMachine::askForProxy(Prompter& prompter, ssh::Settings settings,
+                                                         Question question) {
   if (!shakingHands_) co_return std::nullopt;
   handshakeLimit_.reset();
   const std::optional<std::string> answer = co_await prompter.ask(std::move(question));
@@ -65,8 +67,8 @@ Task<std::optional<std::string>> SshMachine::askForProxy(Prompter& prompter, ssh
 }
 
 void SshMachine::limitHandshake(const ssh::Settings& settings) {
-  const Error late(fmt::format("{} did not answer as an SSH server within {} s.", settings.address(),
-                               settings.connectTimeout.count()),
+  const Error late(fmt::format("{} did not answer as an SSH server within {} s.",
+                               settings.address(), settings.connectTimeout.count()),
                    handshakeAdvice(settings));
   handshakeLimit_.emplace(connection_->executor(), settings.connectTimeout,
                           [this, late] { connection_->fail(late); });

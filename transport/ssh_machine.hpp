@@ -35,7 +35,8 @@ class SshMachine final : public Machine {
  private:
   Task<> reach(ssh::Settings settings, Prompter& prompter);
   /// The user's time to answer does not count against the handshake.
-  Task<std::optional<std::string>> askForProxy(Prompter& prompter, ssh::Settings settings, Question question);
+  Task<std::optional<std::string>> askForProxy(Prompter& prompter, ssh::Settings settings,
+                                               Question question);
   void limitHandshake(const ssh::Settings& settings);
   /// Returns the host's key.
   Task<std::string> shakeHands(ssh::Settings settings, std::string algorithms);

@@ -69,9 +69,13 @@ std::vector<std::string> Binaries::arguments() const {
 }
 
 void Binaries::take(const Answers& answers) {
+  const std::size_t named = entries_.size();
+  while (answers.contains(fmt::format("library.{}", entries_.size() - named)))
+    entries_.emplace_back();
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     auto& [file, binary, excerpt] = entries_[i];
-    const std::string name = fmt::format("binary.{}", i);
+    const std::string name =
+        i < named ? fmt::format("binary.{}", i) : fmt::format("library.{}", i - named);
     if (answers.contains(name) && answers.contains(name + ".size")) {
       file.boardPath = answers.at(name);
       excerpt.emplace(std::strtoull(answers.at(name + ".size").c_str(), nullptr, 10));
@@ -89,16 +93,15 @@ void Binaries::take(const Answers& answers) {
 Task<> Binaries::fetchTheRest(transport::Machine& machine) {
   constexpr int mostRequests = 24;
   constexpr std::size_t leastRead = 64 << 10;
-  const std::string script =
-      std::string(scripts::facts) + R"(say_range "$@")";
+  const std::string script = std::string(scripts::facts) + R"(say_range "$@")";
   for (Entry& entry : entries_) {
     for (int requests = 0; entry.excerpt && requests < mostRequests; ++requests) {
       const std::optional<checks::Excerpt::Range> missed = entry.excerpt->takeMissed();
       if (!missed) break;
       const transport::Command command =
-          scriptCommand(script.c_str(), "read",
-                        {"file", entry.file.boardPath, std::to_string(missed->offset),
-                         std::to_string(std::max(missed->count, leastRead))});
+          projectCommand(script, "read",
+                         {"file", entry.file.boardPath, std::to_string(missed->offset),
+                          std::to_string(std::max(missed->count, leastRead))});
       const transport::Outcome outcome =
           co_await transport::run(machine, command, std::chrono::minutes(1));
       addRanges(*entry.excerpt, answersIn(outcome.output), "file");

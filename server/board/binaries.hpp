@@ -23,7 +23,8 @@ class Binaries {
 
   /// What the probe must be told of them.
   [[nodiscard]] std::vector<std::string> arguments() const;
-  /// Takes the probe's answers, which hold the parts of the board's files that matter most.
+  /// Takes the probe's answers, which hold the parts of the board's files that matter most,
+  /// and of those that it found for `libraries`.
   void take(const Answers& answers);
   /// Asks for other parts, in a bounded number of round trips.
   Task<> fetchTheRest(transport::Machine& machine);

@@ -6,9 +6,10 @@
 #include <fmt/core.h>
 
 #include "scripts/debugger.hpp"
+#include "server/board/container.hpp"
 #include "server/board/files.hpp"
 #include "server/board/launcher.hpp"
-#include "server/board/processes.hpp"
+#include "server/board/project.hpp"
 #include "server/board/script.hpp"
 #include "transport/shell.hpp"
 
@@ -46,7 +47,7 @@ std::string nameOf(const std::string& path) { return std::filesystem::path(path)
 Board::Board(const Executor& executor, Log& log, transport::Machine& machine, const Hooks& hooks)
     : log_(log),
       hooks_(hooks),
-      machine_(machine),
+      machine_(machine, hooks.sudoPassword),
       guard_(executor, hooks.lost),
       terminal_(executor, [this](std::string text) { return showOutput(std::move(text)); }),
       editorTerminal_(executor),
@@ -54,25 +55,60 @@ Board::Board(const Executor& executor, Log& log, transport::Machine& machine, co
       libraries_(hooks.notice),
       sources_(machine_, guard_.token()) {}
 
-Task<Prepared> Board::prepare(const config::Launch& launch, transport::Prompter* prompter) {
-  Prepared prepared;
-  hooks_.progress("Checking the board", std::nullopt);
+Task<Prepared> Board::prepare(config::Launch& launch, transport::Prompter* prompter) {
+  co_await enter(launch);
+  if (Project::hasWork(launch)) co_await prepareProject(launch);
+  Attachee process;
+  if (launch.waitFor && launch.mode == Mode::Attach) {
+    co_await startGuards(launch);
+    hooks_.progress("Waiting for " + launch.processName, std::nullopt);
+    hooks_.notice(
+        fmt::format("Waiting for {}. To hold it at its start, launch it behind this prefix: {}",
+                    launch.processName, holdPrefix));
+  }
   if (launch.mode == Mode::Attach)
-    prepared.processId = co_await findProcess(machine_, launch, prompter);
-  const Layout layout = co_await open(launch, prepared.processId);
+    process = co_await findProcess(machine_.user(), launch, guard_.token(), prompter);
+  const Layout layout = co_await survey(launch, process);
+
+  Prepared prepared;
   prepared.program = layout.program;
-  prepared.slowKernels = layout.slowKernels;
+  prepared.processId = process.id;
+  prepared.held = !process.held.empty();
   // Early, so that it starts up while the files travel.
   if (!launch.noDebug) prepared.debugger = co_await startDebugger(launch, layout);
-  co_await provideFiles(launch, layout);
+  if (deploys(launch)) co_await deploy(launch.program, layout.program, layout.programSha256);
   if (launch.mode == Mode::Launch) launcher_ = co_await prepareLauncher(launch, layout);
   if (!launch.noDebug) co_await briefDebugger(launch, layout, prepared);
   co_return prepared;
 }
 
-Task<Layout> Board::open(const config::Launch& launch, int processId) {
-  Layout layout = co_await probe(machine_, launch, processId);
+Task<> Board::open(config::Launch& launch) {
+  co_await enter(launch);
+  const Attachee none;
+  co_await survey(launch, none);
+}
+
+Task<> Board::enter(config::Launch& launch) {
+  hooks_.progress("Checking the board", std::nullopt);
+  machine_.configure(launch);
+  if (launch.container) outside_ = co_await enterContainer(machine_, launch);
+}
+
+Task<> Board::prepareProject(config::Launch& launch) {
+  co_await startGuards(launch);
+  if (Project::buildsHere(launch)) co_await host_.start();
+  Project project(launch, {host_.machine(), host_.guard().token()},
+                  {machine_.user(), guard_.token()},
+                  {hooks_.notice, hooks_.progress, hooks_.caughtUp});
+  co_await project.prepare();
+}
+
+Task<Layout> Board::survey(config::Launch& launch, Attachee process) {
+  hooks_.progress("Checking the board", std::nullopt);
+  Layout layout = co_await probe(machine_.user(), launch, process, outside_);
   for (const std::string& warning : layout.warnings) hooks_.notice(warning);
+  launch.env.merge(layout.display);
+  if (!launch.build.sync.empty()) launch.sourceMap.add(layout.folder, launch.build.sync);
   if (launch.debugsFromHost()) layout.debugger = co_await findDebuggerHere(host_.machine(), launch);
   log_.write("run", fmt::format("program {}, debugger {}, server {}", layout.program,
                                 layout.debugger, layout.server.empty() ? "none" : layout.server));
@@ -83,7 +119,7 @@ Task<Layout> Board::open(const config::Launch& launch, int processId) {
 
 Task<> Board::startGuards(const config::Launch& launch) {
   Guard::Duty duty{launch.mode == Mode::Launch ? launch.stopSignal : "",
-                   /*heartbeats=*/launch.board.has_value()};
+                   /*heartbeats=*/launch.isRemote()};
   if (launch.debugsFromHost()) duty.holder = Guard::Holder::Server;
   if (launch.noDebug) duty.holder = Guard::Holder::None;
   co_await guard_.start(machine_, duty);
@@ -91,7 +127,8 @@ Task<> Board::startGuards(const config::Launch& launch) {
 }
 
 transport::Machine& Board::gdbMachine(const config::Launch& launch) {
-  return launch.debugsFromHost() ? host_.machine() : machine_;
+  if (launch.debugsFromHost()) return host_.machine();
+  return machine_;
 }
 
 const Guard& Board::gdbGuard(const config::Launch& launch) {
@@ -105,10 +142,6 @@ Task<std::shared_ptr<transport::Process>> Board::startDebugger(const config::Lau
       "PATH=$(dirname -- \"$(readlink -f {0})\"):$PATH; exec {0} -nx -q {1} --interpreter=mi2",
       shellQuote(layout.debugger), transport::shellJoin(launch.debuggerArgs));
   return startGuarded(gdbMachine(launch), gdbGuard(launch), gdbLine);
-}
-
-Task<> Board::provideFiles(const config::Launch& launch, const Layout& layout) {
-  if (deploys(launch)) co_await deploy(launch.program, layout.program, layout.programSha256);
 }
 
 Task<> Board::briefDebugger(const config::Launch& launch, const Layout& layout,
@@ -164,8 +197,8 @@ Task<std::string> Board::provideInput(const config::Launch& launch, const config
                                       std::string boardPath, const char* name) {
   if (input.path.empty()) co_return "";
   std::string path = guard_.folder() + "/" + name;
-  if (input.local && launch.board) {
-    co_await upload(input.path, path, "600");
+  if (input.local && launch.isRemote()) {
+    co_await upload(machine_, input.path, path, "600");
     co_return path;
   }
   // A link, because releases of gdb differ in how the name of a core dump is quoted.
@@ -198,12 +231,13 @@ Task<> Board::deploy(std::string localPath, std::string boardPath, std::string b
     if (localSha256 == boardSha256) co_return;
   }
   hooks_.notice(fmt::format("Uploading {} to the board.", nameOf(localPath)));
-  co_await upload(localPath, boardPath, "755");
+  co_await upload(machine_.user(), localPath, boardPath, "755");
 }
 
-Task<> Board::upload(std::string localPath, std::string boardPath, std::string mode) {
+Task<> Board::upload(transport::Machine& to, std::string localPath, std::string boardPath,
+                     std::string mode) {
   const std::string doing = "Uploading " + nameOf(localPath);
-  return board::upload(machine_, guard_.token(), std::move(localPath), std::move(boardPath),
+  return board::upload(to, guard_.token(), std::move(localPath), std::move(boardPath),
                        std::move(mode),
                        [this, doing](int percent) { hooks_.progress(doing, percent); });
 }

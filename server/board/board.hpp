@@ -16,7 +16,6 @@
 #include "server/common/log.hpp"
 #include "server/config/launch.hpp"
 #include "server/config/target.hpp"
-#include "transport/lease.hpp"
 #include "transport/prompter.hpp"
 
 namespace cudap::board {
@@ -38,16 +37,19 @@ class Board {
     EditorTerminal::Opener openTerminal;
     /// The board can no longer be used, and why.
     std::function<void(const std::string&)> lost;
+    transport::SudoMachine::PasswordSource sudoPassword = nullptr;
+    /// Waits until the notices so far are on their way. May be null.
+    std::function<Task<>()> caughtUp = nullptr;
   };
 
   /// `machine` must outlive it.
   Board(const Executor& executor, Log& log, transport::Machine& machine, const Hooks& hooks);
 
-  /// Gets all ready for the program, with a debugger or without. `launch` must outlive the call.
-  /// `prompter` may be null.
-  Task<Prepared> prepare(const config::Launch& launch, transport::Prompter* prompter);
-  /// The first part of `prepare`, for work that needs no program: the probe and the guards.
-  Task<Layout> open(const config::Launch& launch, int processId = 0);
+  /// Gets all ready for the program, with a debugger or without. `launch` must outlive the call,
+  /// and gets what the board adds to `env` and `sourceMap`. `prompter` may be null.
+  Task<Prepared> prepare(config::Launch& launch, transport::Prompter* prompter);
+  /// In place of `prepare`, for work that needs no program: the probe and the guards.
+  Task<> open(config::Launch& launch);
   /// After `prepare` with `noDebug`: runs the program to its end, and returns its exit status.
   Task<int> runProgram(RunOrder order);
   /// Returns false if the board has no such file.
@@ -63,15 +65,18 @@ class Board {
   Task<> release();
 
  private:
+  Task<> enter(config::Launch& launch);
+  Task<Layout> survey(config::Launch& launch, Attachee process);
+  Task<> prepareProject(config::Launch& launch);
   Task<> startGuards(const config::Launch& launch);
   Task<std::shared_ptr<transport::Process>> startDebugger(const config::Launch& launch,
                                                           const Layout& layout);
-  /// What the program needs from this machine.
-  Task<> provideFiles(const config::Launch& launch, const Layout& layout);
+
   /// Fills in the rest of what gdb must be told: dumps, the server and the user's commands.
   Task<> briefDebugger(const config::Launch& launch, const Layout& layout, Prepared& prepared);
   Task<> deploy(std::string localPath, std::string boardPath, std::string boardSha256);
-  Task<> upload(std::string localPath, std::string boardPath, std::string mode);
+  Task<> upload(transport::Machine& to, std::string localPath, std::string boardPath,
+                std::string mode);
   /// Makes the input or a dump appear in the run's folder, and returns its path there; nothing if
   /// there is none. `boardPath` is where the probe found it.
   Task<std::string> provideInput(const config::Launch& launch, const config::EitherPath& input,
@@ -86,7 +91,9 @@ class Board {
 
   Log& log_;
   Hooks hooks_;
-  transport::Lease machine_;
+  Machines machine_;
+  /// What only the board knows, if the program is in a container.
+  Answers outside_;
   Guard guard_;
   Terminal terminal_;
   EditorTerminal editorTerminal_;

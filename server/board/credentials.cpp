@@ -31,8 +31,28 @@ Error failure(const char* what, const transport::Outcome& outcome, const char* f
 }  // namespace
 
 Task<std::optional<std::string>> Credentials::ask(Question question) {
+  std::optional<std::string> answer = co_await askAnyone(question);
+  // What unlocks a key, or a jump host, must not be sent to the board's sudo.
+  unlockedKey_ = unlockedKey_ || question.kind == Question::Kind::Passphrase;
+  password_ =
+      question.kind == Question::Kind::Password && !question.jumpHost ? answer : std::nullopt;
+  co_return answer;
+}
+
+Task<std::optional<std::string>> Credentials::sudoPassword(std::string board, bool retry) {
+  if (password_ && !retry) co_return password_;
+  const Question question{Question::Kind::Password, "The password for sudo on " + board,
+                          /*secret=*/true, retry && askedForSudo_, "sudo on " + board};
+  askedForSudo_ = true;
+  if (unlockedKey_) passwordCommand_.clear();
+  password_ = co_await askAnyone(question);
+  co_return password_;
+}
+
+Task<std::optional<std::string>> Credentials::askAnyone(Question question) {
   // The board's password is none of a jump host's business.
-  const bool lasting = (question.kind == Question::Kind::Password && !question.jumpHost) || question.kind == Question::Kind::Passphrase;
+  const bool lasting = (question.kind == Question::Kind::Password && !question.jumpHost) ||
+                       question.kind == Question::Kind::Passphrase;
   if (lasting && !question.retry && !passwordCommand_.empty()) {
     co_return co_await askPasswordCommand(question);
   }

@@ -17,12 +17,16 @@ class Credentials final : public transport::Prompter {
       : passwordCommand_(std::move(passwordCommand)), editor_(editor) {}
 
   Task<std::optional<std::string>> ask(transport::Question question) override;
+  /// The login's password if there was one, or else the answer to a question of its own. It is
+  /// kept.
+  Task<std::optional<std::string>> sudoPassword(std::string board, bool retry);
   /// Whether the user closed the editor's last question.
   [[nodiscard]] bool declined() const { return declined_; }
   /// Cancels a command that is running.
   void close() { here_.close(); }
 
  private:
+  Task<std::optional<std::string>> askAnyone(transport::Question question);
   Task<std::string> askPasswordCommand(transport::Question question);
   Task<std::optional<std::string>> askProgram(std::string program, transport::Question question);
   /// The command may be waiting for the user, so it has no deadline.
@@ -32,6 +36,9 @@ class Credentials final : public transport::Prompter {
   transport::Prompter* editor_;
   transport::LocalMachine here_;
   bool declined_ = false;
+  std::optional<std::string> password_;
+  bool askedForSudo_ = false;
+  bool unlockedKey_ = false;
 };
 
 }  // namespace cudap::board

@@ -12,8 +12,8 @@ namespace {
 constexpr std::chrono::seconds heartbeatInterval{2};
 /// Longer than cudap itself bears a silent link, so that a stall is never fatal on one side only.
 constexpr int patienceSeconds = 15;
-/// The script's own waits add up to 5.5 s.
-constexpr std::chrono::seconds cleanUpLimit{8};
+/// The script's own waits add up to 6.5 s.
+constexpr std::chrono::seconds cleanUpLimit{9};
 
 }  // namespace
 
@@ -23,6 +23,7 @@ Guard::Guard(Executor executor, std::function<void(const std::string&)> onLost)
       token_(transport::toHex(transport::randomBytes(8))) {}
 
 Task<> Guard::start(transport::Machine& machine, Duty duty) {
+  if (process_) co_return;
   constexpr std::array holders = {"gdb", "server", "none"};
   const transport::Command command =
       scriptCommand(scripts::guard, "guard",
@@ -41,6 +42,8 @@ void Guard::watch(int pid) { order("program " + std::to_string(pid)); }
 void Guard::pause() { order("pause"); }
 
 void Guard::interrupt() { order("interrupt"); }
+
+void Guard::release() { order("release"); }
 
 void Guard::wakeServer() { order("wake"); }
 

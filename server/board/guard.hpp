@@ -24,6 +24,7 @@ class Guard {
     bool heartbeats = false;
     Holder holder = Holder::Gdb;
   };
+  /// Does nothing if it has started.
   Task<> start(transport::Machine& machine, Duty duty);
 
   /// Marks this run's processes.
@@ -35,6 +36,8 @@ class Guard {
   void watch(int pid);
   /// Sends the program SIGSTOP.
   void pause();
+  /// Sends it SIGCONT.
+  void release();
   /// With no debugger: sends the program's process group SIGINT, as Ctrl+C would.
   void interrupt();
   /// Sends the debug server SIGCHLD, which does nothing unless it has slept through one.

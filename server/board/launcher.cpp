@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "server/board/environment.hpp"
 #include "transport/shell.hpp"
 
 namespace cudap::board {
@@ -23,10 +24,7 @@ std::string launcherScript(const config::Launch& launch, const Layout& layout,
     script += fmt::format("exec <{}\n", shellQuote(streams.inputFile));
   if (!streams.terminalType.empty())
     script += fmt::format("export TERM={}\n", shellQuote(streams.terminalType));
-  for (const auto& [name, value] : launch.env) {
-    script += value ? fmt::format("export {}={}\n", name, shellQuote(*value))
-                    : fmt::format("unset {}\n", name);
-  }
+  script += exportsOf(launch.env);
   return script +
          fmt::format("if [ \"$1\" = --through ]; then shift; else set --; fi\nexec \"$@\" {} {}\n",
                      shellQuote(layout.program), transport::shellJoin(launch.args));

@@ -10,9 +10,8 @@
 namespace cudap::board {
 
 Task<> Lender::start(transport::Machine& machine, std::string token, std::string folder) {
-  transport::Command command = scriptCommand(scripts::lender, "lender", {folder});
-  // The guard sees only the environment that a process started with.
-  command.argv.insert(command.argv.begin(), {"env", fmt::format("CUDAP_RUN={}:lender", token)});
+  const transport::Command command =
+      marked(scriptCommand(scripts::lender, "lender", {folder}), token, "lender");
   process_ = co_await machine.start(command);
   co_await awaitAnswer(*process_, "lender");
 }

@@ -8,6 +8,7 @@ namespace cudap::board {
 Task<> Link::open(config::Launch launch, transport::Prompter* prompter) {
   if (machine_) co_return;
   openedFor_ = launch;
+  credentials_.emplace(launch.passwordCommand, prompter);
   if (!launch.board) {
     machine_ = std::make_unique<transport::LocalMachine>();
     co_return;
@@ -19,13 +20,22 @@ Task<> Link::open(config::Launch launch, transport::Prompter* prompter) {
   const transport::ssh::Destination destination{launch.board->host, launch.board->user,
                                                 launch.board->port, launch.sshConfig,
                                                 launch.identityFile};
-  credentials_.emplace(launch.passwordCommand, prompter);
+
   try {
     co_await remote.connect(destination, *credentials_);
   } catch (const transport::Error&) {
     if (!credentials_->declined()) throw;
     throw Error(Error::Kind::Cancelled, "The login was cancelled.");
   }
+}
+
+transport::SudoMachine::PasswordSource Link::sudoPassword() {
+  return [this](bool retry) {
+    const std::optional<config::BoardAddress>& board = openedFor_.board;
+    return credentials_->sudoPassword(
+        !board ? "this machine" : board->user + (board->user.empty() ? "" : "@") + board->host,
+        retry);
+  };
 }
 
 bool Link::suits(const config::Launch& launch) const {

@@ -6,7 +6,7 @@
 #include "server/board/credentials.hpp"
 #include "server/common/log.hpp"
 #include "server/config/launch.hpp"
-#include "transport/machine.hpp"
+#include "transport/sudo_machine.hpp"
 
 namespace cudap::board {
 
@@ -20,6 +20,7 @@ class Link {
   /// Whether it is open, and would have been opened the same way for this configuration.
   [[nodiscard]] bool suits(const config::Launch& launch) const;
   transport::Machine& machine() { return *machine_; }
+  transport::SudoMachine::PasswordSource sudoPassword();
   /// It cancels `open`.
   void close();
 

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "scripts/facts.hpp"
 #include "scripts/probe.hpp"
 #include "server/board/binaries.hpp"
-#include "server/board/script.hpp"
+#include "server/board/container.hpp"
+#include "server/board/environment.hpp"
 #include "server/common/error.hpp"
 #include "server/common/text.hpp"
 #include "transport/crypto.hpp"
@@ -18,18 +19,6 @@ namespace cudap::board {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string projectFolder(const config::Launch& launch) {
-  if (!launch.boardDir.empty()) return launch.boardDir;
-  if (launch.program.empty() && launch.boardProgram.empty()) return "~";
-  const fs::path program = launch.program.empty() ? launch.boardProgram : launch.program;
-  if (!launch.board) return launch.program.empty() ? fs::current_path() : program.parent_path();
-  // People share boards and accounts, and many programs are called "app".
-  const std::string origin =
-      transport::Sha256().add(transport::hostName()).add(program.string()).finish();
-  return fmt::format("~/.cache/cudap/{}-{}", program.filename().string(),
-                     transport::toHex(origin).substr(0, 8));
-}
 
 std::string programOnBoard(const config::Launch& launch) {
   if (!launch.boardProgram.empty()) return launch.boardProgram;
@@ -50,18 +39,22 @@ std::string attachAdvice(const checks::Evidence& evidence) {
     return fmt::format("Process {} is debugging it already; end that first.",
                        evidence["process.tracer"]);
   }
+  if (evidence.launch.container && !evidence.mayTrace())
+    return "The container needs `--cap-add=SYS_PTRACE`.";
   if (evidence["process.owner"] != evidence["user"] && evidence["user"] != "0") {
-    return fmt::format("It belongs to another user (uid {}); log in as that user or as root.",
-                       evidence["process.owner"]);
+    return fmt::format(
+        "It belongs to another user (uid {}); log in as that user, or set \"sudo\": true.",
+        evidence["process.owner"]);
   }
   if (!evidence["ptrace_scope"].empty() && evidence["ptrace_scope"] != "0") {
     return fmt::format(
         "kernel.yama.ptrace_scope is {} on {}. Run `sudo sysctl kernel.yama.ptrace_scope=0` "
-        "there, or have the program call prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY).",
+        "there, set \"sudo\": true, or have the program call prctl(PR_SET_PTRACER, "
+        "PR_SET_PTRACER_ANY).",
         evidence["ptrace_scope"], evidence.place());
   }
   return "The process forbids it, as one does that is set-user-ID, has capabilities or has "
-         "turned PR_SET_DUMPABLE off. Log in as root, or launch it from cudap.";
+         "turned PR_SET_DUMPABLE off. Set \"sudo\": true, or launch it from cudap.";
 }
 
 std::string withoutDots(const fs::path& path) {
@@ -85,8 +78,8 @@ std::vector<std::string> warningsUnlessRefused(const checks::Findings& findings)
 }
 
 Task<Answers> ask(transport::Machine& machine, std::vector<std::string> arguments) {
-  const std::string script = std::string(scripts::facts) + scripts::probe;
-  const transport::Command command = scriptCommand(script.c_str(), "probe", arguments);
+  const transport::Command command =
+      projectCommand(std::string(scripts::facts) + scripts::probe, "probe", arguments);
   // Long enough to hash a large program on an SD card.
   const transport::Outcome outcome =
       co_await transport::run(machine, command, std::chrono::minutes(2));
@@ -98,23 +91,43 @@ Task<Answers> ask(transport::Machine& machine, std::vector<std::string> argument
               "The account needs a login shell that can start /bin/sh, and no forced command.");
 }
 
+std::string valueInEnv(const config::Launch& launch, const char* name) {
+  const auto found = launch.env.find(name);
+  return found == launch.env.end() ? "" : found->second.value_or("");
+}
+
 /// `asker` is as in probe.sh.
 Task<Answers> askBoard(transport::Machine& machine, const config::Launch& launch, const char* asker,
-                       int processId, const Binaries& binaries) {
-  const auto libraryPath = launch.env.find("LD_LIBRARY_PATH");
-  std::vector<std::string> arguments = {
-      asker,
-      launch.debugsFromHost() ? "server" : "both",
-      projectFolder(launch),
-      launch.debuggerPath,
-      launch.serverPath,
-      programOnBoard(launch),
-      deploys(launch) ? localSize(launch.program) : "",
-      launch.mode == config::Mode::Launch ? launch.cwd : "",
-      inputOf(launch).local ? "" : inputOf(launch).path,
-      processId != 0 ? std::to_string(processId) : "",
-      launch.gpuCoreFile.local ? "" : launch.gpuCoreFile.path,
-      libraryPath == launch.env.end() ? "" : libraryPath->second.value_or("")};
+                       Attachee process, const Binaries& binaries) {
+  const bool launches = launch.mode == config::Mode::Launch;
+  const std::map<std::string, std::string> named = {
+      {"asker", asker},
+      {"wanted", launch.debugsFromHost() ? "server" : "both"},
+      {"folder", projectFolder(launch)},
+      {"debugger", launch.debuggerPath},
+      {"server", launch.serverPath},
+      {"program", programOnBoard(launch)},
+      {"local_size", deploys(launch) ? localSize(launch.program) : ""},
+      {"cwd", launches ? launch.cwd : ""},
+      {"input", inputOf(launch).local ? "" : inputOf(launch).path},
+      {"pid", process.id != 0 ? std::to_string(process.id) : ""},
+      {"held", process.held},
+      {"gpu_dump", launch.gpuCoreFile.local ? "" : launch.gpuCoreFile.path},
+      {"own_library_path", valueInEnv(launch, "LD_LIBRARY_PATH")},
+      {"own_path", valueInEnv(launch, "PATH")},
+      {"libraries", launches ? fmt::format("{}", fmt::join(launch.libraries, "\n")) : ""},
+      {"library_roots",
+       fmt::format("{}:{}:{}:{}", valueInEnv(launch, "LD_LIBRARY_PATH"),
+                   valueInEnv(launch, "PYTHONPATH"), valueInEnv(launch, "GST_PLUGIN_PATH"),
+                   valueInEnv(launch, "VIRTUAL_ENV"))},
+      {"seeks_display",
+       launches && launch.isRemote() && !launch.env.contains("DISPLAY") ? "yes" : ""},
+      {"in_container", launch.container ? "yes" : ""}};
+  std::vector<std::string> arguments;
+  for (const auto& [name, value] : named) {
+    if (!value.empty()) arguments.push_back(fmt::format("{}={}", name, value));
+  }
+  arguments.emplace_back("--");
   std::ranges::copy(binaries.arguments(), std::back_inserter(arguments));
   Answers answers = co_await ask(machine, arguments);
   if (answers.contains("program")) answers["program"] = withoutDots(answers["program"]);
@@ -122,7 +135,9 @@ Task<Answers> askBoard(transport::Machine& machine, const config::Launch& launch
 }
 
 Task<Answers> askHere(transport::Machine& here, const config::Launch& launch, const char* asker) {
-  return ask(here, {asker, "gdb", fs::current_path(), launch.debuggerPath});
+  return ask(here,
+             {std::string("asker=") + asker, "wanted=gdb", "folder=" + fs::current_path().string(),
+              "debugger=" + launch.debuggerPath, "--"});
 }
 
 bool hasDebugKernels(const checks::Binary& binary) {
@@ -131,29 +146,83 @@ bool hasDebugKernels(const checks::Binary& binary) {
   });
 }
 
-/// Those whose debug information and GPU code matter.
+Task<> trySudo(transport::Machine& asRoot) {
+  transport::Command command;
+  command.argv = {"true"};
+  co_await transport::run(asRoot, command, std::chrono::seconds(30));
+}
+
+Task<> trySetup(transport::Machine& machine, config::Launch& launch) {
+  config::Environment provided =
+      co_await environmentAfter(machine, "doctor", projectFolder(launch), launch.setup);
+  launch.env.merge(provided);
+}
+
+Task<> tryStep(const char* id, const char* success, Task<> step, checks::Findings& findings) {
+  findings.push_back({id, checks::Finding::Status::Ok, success});
+  try {
+    co_await std::move(step);
+  } catch (const transport::Cancelled&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    findings.back() = {id, checks::Finding::Status::Failure, error.what()};
+  }
+}
+
+void addOutside(Answers& answers, const Answers& outside) {
+  for (const auto& [name, value] : outside) {
+    if (!value.empty()) answers[name] = value;
+  }
+}
+
+/// Those whose debug information and GPU code matter, but for `libraries`, which the probe finds.
 std::vector<Binaries::File> filesToCheck(const config::Launch& launch, int processId) {
-  if (launch.mode == config::Mode::CoreDump || (processId == 0 && programOnBoard(launch).empty()))
+  if (launch.mode == config::Mode::CoreDump || !launch.libraries.empty() ||
+      (processId == 0 && programOnBoard(launch).empty()))
     return {};
   return {{deploys(launch) ? launch.program : "", ""}};
 }
 
 }  // namespace
 
+std::string projectFolder(const config::Launch& launch) {
+  if (!launch.boardDir.empty()) return launch.boardDir;
+  const std::string& sources = launch.build.sync;
+  const fs::path origin = !sources.empty()         ? sources
+                          : launch.program.empty() ? launch.boardProgram
+                                                   : launch.program;
+  if (origin.empty()) return "~";
+  if (!launch.isRemote()) {
+    if (!sources.empty()) return sources;
+    return launch.program.empty() ? fs::current_path() : origin.parent_path();
+  }
+  // People share boards and accounts, and many programs are called "app".
+  const std::string hash =
+      transport::Sha256().add(transport::hostName()).add(origin.string()).finish();
+  return fmt::format("~/.cache/cudap/{}-{}", origin.filename().string(),
+                     transport::toHex(hash).substr(0, 8));
+}
+
 bool deploys(const config::Launch& launch) {
-  return !launch.program.empty() && (launch.board || !launch.boardProgram.empty());
+  return !launch.program.empty() && (launch.isRemote() || !launch.boardProgram.empty());
 }
 
 const config::EitherPath& inputOf(const config::Launch& launch) {
   return launch.mode == config::Mode::Launch ? launch.input : launch.coreFile;
 }
 
-Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, int processId) {
-  Binaries binaries(filesToCheck(launch, processId));
-  const Answers answers = co_await askBoard(machine, launch, "launch", processId, binaries);
+Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, Attachee process,
+                   Answers outside) {
+  Binaries binaries(filesToCheck(launch, process.id));
+  Answers answers = co_await askBoard(machine, launch, "launch", process, binaries);
+  addOutside(answers, outside);
   binaries.take(answers);
   // A process that runs has found its libraries.
-  const checks::Evidence evidence{launch, answers, binaries.all(/*withComplaints=*/processId == 0)};
+  const checks::Evidence evidence{launch, answers,
+                                  binaries.all(/*withComplaints=*/process.id == 0)};
+  config::Environment display;
+  if (evidence.has("display")) display["DISPLAY"] = evidence["display"];
+  if (!evidence["display.key"].empty()) display["XAUTHORITY"] = evidence["display.key"];
   std::string serverBanner = evidence["server.banner"];
   std::ranges::replace(serverBanner, '|', '\n');
   co_return Layout{evidence["program"],
@@ -166,13 +235,37 @@ Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, in
                    evidence["gpu_dump"],
                    attachAdvice(evidence),
                    warningsUnlessRefused(checks::checkAll(evidence)),
-                   std::ranges::any_of(evidence.binaries, hasDebugKernels)};
+                   std::ranges::any_of(evidence.binaries, hasDebugKernels),
+                   evidence["folder.real"],
+                   display};
 }
 
-Task<checks::Findings> examine(transport::Machine& machine, transport::Machine& here,
-                               const config::Launch& launch) {
+Task<checks::Findings> examine(Machines& machines, transport::Machine& here,
+                               config::Launch launch) {
+  machines.configure(launch);
+  transport::Machine& machine = machines.user();
+  Answers outside;
+  if (launch.container) outside = co_await enterContainer(machines, launch);
+  const bool makesFiles =
+      launch.mode == config::Mode::Launch &&
+      (!(launch.build.sync + launch.build.command).empty() || !launch.deploy.empty());
+  if (makesFiles) outside["before.project"] = "yes";
+  if (std::error_code absent; makesFiles && !fs::exists(launch.program, absent))
+    launch.program.clear();
+
+  checks::Findings findings;
+  if (launch.sudo) co_await tryStep("sudo", "Commands run as root.", trySudo(machines), findings);
+  if (!launch.setup.empty() && launch.mode == config::Mode::Launch) {
+    co_await tryStep("setup", "It runs.", trySetup(machine, launch), findings);
+    // What it reads may not have been copied or built yet.
+    if (makesFiles)
+      findings.back().status = std::min(findings.back().status, checks::Finding::Status::Warning);
+  }
+
   Binaries binaries(filesToCheck(launch, launch.processId));
-  Answers answers = co_await askBoard(machine, launch, "doctor", launch.processId, binaries);
+  const Attachee process{launch.processId};
+  Answers answers = co_await askBoard(machine, launch, "doctor", process, binaries);
+  addOutside(answers, outside);
   binaries.take(answers);
   co_await binaries.fetchTheRest(machine);
   if (launch.debugsFromHost()) {
@@ -180,7 +273,8 @@ Task<checks::Findings> examine(transport::Machine& machine, transport::Machine& 
     answers.merge(own);
   }
   const checks::Evidence evidence{launch, answers, binaries.all(launch.processId == 0)};
-  co_return checks::checkAll(evidence);
+  std::ranges::copy(checks::checkAll(evidence), std::back_inserter(findings));
+  co_return findings;
 }
 
 Task<std::string> findDebuggerHere(transport::Machine& here, const config::Launch& launch) {

@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "server/board/checks/checks.hpp"
-#include "server/config/launch.hpp"
-#include "transport/machine.hpp"
+#include "server/board/machines.hpp"
+#include "server/board/processes.hpp"
+#include "server/board/script.hpp"
 
 namespace cudap::board {
 
@@ -28,7 +29,14 @@ struct Layout {
   std::vector<std::string> warnings;
   /// Whether any kernel is seen to be built with -G.
   bool slowKernels = false;
+  /// The project's, with no links in it.
+  std::string folder;
+  /// What lets the program open a window on the board's own screen.
+  config::Environment display;
 };
+
+/// `boardDir`, or its default. It may start with `~`.
+std::string projectFolder(const config::Launch& launch);
 
 /// Whether the local program is copied, rather than run where it is.
 bool deploys(const config::Launch& launch);
@@ -37,12 +45,12 @@ bool deploys(const config::Launch& launch);
 const config::EitherPath& inputOf(const config::Launch& launch);
 
 /// Makes the project's folder, and throws an Error for whatever would stop the launch.
-/// `processId` is 0 unless it is to be attached to.
-Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, int processId);
+/// `outside` is what `enterContainer` found.
+Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, Attachee process,
+                   Answers outside);
 
 /// The same checks and slower ones, with no change to the board. `here` is cudap's own machine.
-Task<checks::Findings> examine(transport::Machine& machine, transport::Machine& here,
-                               const config::Launch& launch);
+Task<checks::Findings> examine(Machines& machines, transport::Machine& here, config::Launch launch);
 
 /// For a debugger that runs on this machine while the program does not.
 Task<std::string> findDebuggerHere(transport::Machine& here, const config::Launch& launch);

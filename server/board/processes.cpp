@@ -1,6 +1,7 @@
 #include "server/board/processes.hpp"
 
 #include <algorithm>
+#include <sstream>
 #include <tuple>
 
 #include <fmt/ranges.h>
@@ -19,14 +20,41 @@ struct Running {
   std::string name;
   std::string line;
 
+  bool held = false;
+
+  [[nodiscard]] std::string command() const { return line.substr(0, line.find('\t')); }
+
   [[nodiscard]] bool isCalled(const std::string& wanted) const {
-    const std::string command = line.substr(0, line.find('\t'));
+    const auto names = [&](const std::string& path) {
+      return path == wanted || path.ends_with("/" + wanted);
+    };
     // The kernel keeps 15 bytes of a name. A script's whole name is among its interpreter's
     // arguments.
-    return command == wanted || command.ends_with("/" + wanted) ||
-           (name == wanted.substr(0, 15) && (wanted.size() <= 15 || contains(line, wanted)));
+    if (names(command()) ||
+        (name == wanted.substr(0, 15) && (wanted.size() <= 15 || contains(line, wanted))))
+      return true;
+    // Not any word, or `ros2 run demo talker` would be taken for the talker that it starts.
+    std::istringstream words(line.substr(command().size()));
+    std::string script;
+    while (std::getline(words, script, '\t') && (script.empty() || script.starts_with('-'))) {
+    }
+    if (contains(command(), "python") && names(script)) return true;
+    std::string spaced = line;
+    std::ranges::replace(spaced, '\t', ' ');
+    return wanted.find_first_of(" =") != std::string::npos && contains(spaced, wanted);
   }
 };
+
+/// As the program that it will become.
+Running seenThroughPrefix(Running process) {
+  constexpr std::string_view mark = "\tcudap-hold\t";
+  const std::size_t at = process.line.find(mark);
+  process.held = at != std::string::npos && process.command().ends_with("sh");
+  if (!process.held) return process;
+  process.line.erase(0, at + mark.size());
+  process.name.clear();
+  return process;
+}
 
 int idAtStart(const std::string& text) {
   return static_cast<int>(std::strtol(text.c_str(), nullptr, 10));
@@ -38,7 +66,8 @@ std::vector<Running> processesIn(const Answers& answers) {
   for (const auto& [key, text] : answers) {
     const auto line = answers.find(key + ".line");
     if (line == answers.end() || text.size() < 2) continue;
-    processes.push_back({text[0] == '1', idAtStart(key), text.substr(2), line->second});
+    processes.push_back(
+        seenThroughPrefix({text[0] == '1', idAtStart(key), text.substr(2), line->second}));
   }
   std::sort(processes.begin(), processes.end(), [](const Running& a, const Running& b) {
     return std::tie(a.mine, a.id) > std::tie(b.mine, b.id);
@@ -67,11 +96,35 @@ Error cannotChoose(const std::string& name, std::vector<std::string> labels) {
                       count, name, fmt::join(labels, "\n"))};
 }
 
+Attachee attacheeOf(const Running& process) {
+  return {process.id, process.held ? process.command() : ""};
+}
+
+Task<Attachee> waitForProcess(transport::Machine& machine, std::string name, std::string token) {
+  // A command line has NULs where the name has blanks.
+  const std::string word = name.substr(0, name.find(' ')) + '\n';
+  for (std::string seen;;) {
+    const transport::Command command =
+        marked(scriptCommand(scripts::processes, "processes", {seen}), token, "wait");
+    const auto watcher = co_await machine.start(command);
+    co_await watcher->write(word);
+    const transport::Outcome outcome = co_await transport::finish(*watcher);
+    Answers answers = answersIn(outcome.output);
+    seen = answers["seen"];
+    if (seen.empty()) throw Error::cancelled();
+    std::vector<Running> processes = processesIn(answers);
+    std::erase_if(processes, [&](const Running& process) { return !process.isCalled(name); });
+    if (processes.size() == 1) co_return attacheeOf(processes.front());
+    if (!processes.empty()) throw cannotChoose(name, labelsOf(processes));
+  }
+}
+
 }  // namespace
 
-Task<int> findProcess(transport::Machine& machine, const config::Launch& launch,
-                      transport::Prompter* prompter) {
-  if (launch.processId != 0) co_return launch.processId;
+Task<Attachee> findProcess(transport::Machine& machine, const config::Launch& launch,
+                           std::string token, transport::Prompter* prompter) {
+  if (launch.processId != 0) co_return Attachee{launch.processId};
+  if (launch.waitFor) co_return co_await waitForProcess(machine, launch.processName, token);
   const transport::Command command = scriptCommand(scripts::processes, "processes", {});
   const transport::Outcome outcome =
       co_await transport::run(machine, command, std::chrono::seconds(30));
@@ -80,10 +133,10 @@ Task<int> findProcess(transport::Machine& machine, const config::Launch& launch,
   const std::string& name = launch.processName;
   if (!name.empty()) {
     std::erase_if(processes, [&](const Running& process) { return !process.isCalled(name); });
-    if (processes.size() == 1) co_return processes.front().id;
+    if (processes.size() == 1) co_return attacheeOf(processes.front());
     if (processes.empty()) {
       throw Error(Error::Kind::Board, fmt::format("No process is called \"{}\".", name),
-                  "Start it first, or correct \"processName\".");
+                  R"(Start it first, set "waitFor", or correct "processName".)");
     }
   }
   if (prompter == nullptr) throw cannotChoose(name, labelsOf(processes));
@@ -93,7 +146,8 @@ Task<int> findProcess(transport::Machine& machine, const config::Launch& launch,
   const std::optional<std::string> answer = co_await prompter->ask(question);
   const int id = idAtStart(answer.value_or(""));
   if (id < 1) throw Error(Error::Kind::Cancelled, "No process was chosen.");
-  co_return id;
+  const auto chosen = std::ranges::find(processes, id, &Running::id);
+  co_return chosen == processes.end() ? Attachee{id} : attacheeOf(*chosen);
 }
 
 }  // namespace cudap::board

@@ -27,7 +27,8 @@ Task<> feedInput(std::shared_ptr<transport::Process> runner,
 
 }  // namespace
 
-Task<Ending> runToEnd(transport::Machine& machine, const Guard& guard, std::string launcher, RunOrder order) {
+Task<Ending> runToEnd(transport::Machine& machine, const Guard& guard, std::string launcher,
+                      RunOrder order) {
   const Executor executor = co_await boost::asio::this_coro::executor;
   std::vector<std::string> arguments = {guard.token(), guard.folder(), launcher,
                                         order.input ? "pipe" : "terminal"};

@@ -3,6 +3,7 @@
 #include <boost/asio/this_coro.hpp>
 #include <fmt/core.h>
 
+#include "scripts/common.hpp"
 #include "server/common/error.hpp"
 #include "server/common/text.hpp"
 
@@ -13,6 +14,17 @@ transport::Command scriptCommand(const char* script, const std::string& name,
   transport::Command command;
   command.argv = {"/bin/sh", "-c", script, "cudap-" + name};
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
+transport::Command projectCommand(const std::string& script, const std::string& name,
+                                  const std::vector<std::string>& arguments) {
+  return scriptCommand((scripts::common + script).c_str(), name, arguments);
+}
+
+transport::Command marked(transport::Command command, const std::string& token, const char* role) {
+  // The guard sees only the environment that a process started with.
+  command.argv.insert(command.argv.begin(), {"env", fmt::format("CUDAP_RUN={}:{}", token, role)});
   return command;
 }
 

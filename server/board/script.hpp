@@ -14,6 +14,13 @@ namespace cudap::board {
 transport::Command scriptCommand(const char* script, const std::string& name,
                                  const std::vector<std::string>& arguments);
 
+/// The same for one that uses common.sh.
+transport::Command projectCommand(const std::string& script, const std::string& name,
+                                  const std::vector<std::string>& arguments);
+
+/// So that the guard with that token ends it.
+transport::Command marked(transport::Command command, const std::string& token, const char* role);
+
 using Answers = std::map<std::string, std::string>;
 Answers answersIn(std::string_view output);
 

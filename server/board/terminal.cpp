@@ -10,8 +10,7 @@ Task<std::string> Terminal::open(transport::Machine& machine, const Guard& guard
                                  bool interactive) {
   transport::Command command = scriptCommand(
       scripts::terminal, "terminal", {guard.folder(), interactive ? "terminal" : "console"});
-  // The guard sees only the environment that a process started with.
-  command.argv.insert(command.argv.begin(), {"env", "CUDAP_RUN=" + guard.token() + ":terminal"});
+  command = marked(command, guard.token(), "terminal");
   command.terminal = true;
   holder_ = co_await machine.start(command);
   std::string device = co_await awaitAnswer(*holder_, "terminal");

@@ -10,7 +10,8 @@ inline void addInstrument(CLI::App& command, const std::string& names,
                           int (*work)(const tools::InstrumentOptions&)) {
   const auto options = std::make_shared<tools::InstrumentOptions>();
   addChoice(command, options->choice);
-  command.add_option("--with", options->with, names + ", or its path on the board")->type_name("TOOL");
+  command.add_option("--with", options->with, names + ", or its path on the board")
+      ->type_name("TOOL");
   addOutput(command, options->output, "the results go");
   command.add_option("OPTION", options->options, "Behind --: more options for the tool");
   command.callback([options, work] { exitWith(work(*options)); });

@@ -3,11 +3,13 @@
 #include <array>
 
 #include "server/config/env_file.hpp"
+#include "server/config/project_values.hpp"
 
 namespace cudap::config {
 namespace {
 
 constexpr const char* board = "The board";
+constexpr const char* project = "Before the launch";
 constexpr const char* program = "The program";
 constexpr const char* debugger = "The debugger";
 
@@ -38,17 +40,43 @@ constexpr auto table = std::to_array<Attribute>({
      "about an unknown host key. cudap's own plug-ins set it to `true`.",
      [](const Value& value, Launch& launch) { launch.prompts = value.boolean(); }},
 
+    {"container", board, types::container,
+     "A running container on the board, in which everything happens: its name, or `{ \"name\", "
+     "\"command\" }` with a command in place of `docker`, such as `podman` or `sudo docker`. Board "
+     "paths are then the container's. See [Recipes](recipes.md#a-container).",
+     [](const Value& value, Launch& launch) { launch.container = containerIn(value); }},
+    {"sudo", board, types::boolean,
+     "Run the debugger and the program as root. Files are still copied and built as you. Default: "
+     "`false`.",
+     [](const Value& value, Launch& launch) { launch.sudo = value.boolean(); }},
+
+    {"build", project, types::build,
+     "`{ \"sync\": local folder, \"command\": shell line }`: copy the sources to `boardDir` and "
+     "build them there. Without `sync`, the command runs on this machine. See "
+     "[Building](building.md).",
+     [](const Value& value, Launch& launch) { launch.build = buildIn(value); }},
+    {"deploy", project, types::deploy,
+     "More files and folders for `boardDir`: a list, or `{ \"local path\": \"board path\" }`. The "
+     "program finds the libraries among them.",
+     [](const Value& value, Launch& launch) { launch.deploy = deploymentsIn(value); }},
+    {"setup", project, types::string,
+     "A bash line, run in `boardDir`, whose environment the build and the program get, such as `. "
+     "install/setup.bash`.",
+     [](const Value& value, Launch& launch) { launch.setup = value.shellLine(); }},
+
     {"program", program, types::localPath,
-     "The executable, built for the board. It is uploaded when it differs from the board's copy.",
-     [](const Value& value, Launch& launch) {
-       launch.program = value.localFile(
-           "Build the program first or correct the path; for one that is already on the board, "
-           "use \"boardProgram\".");
-     }},
+     "The executable, built for the board. It is uploaded when it differs from the board's copy. A "
+     "path inside `build.sync` stands for what the build makes there.",
+     readProgram},
     {"boardProgram", program, types::boardPath,
      "Alone: debug a program that is already on the board; a bare name that is not in `boardDir` "
      "is looked up on `PATH`. With `program`: where to upload it.",
      [](const Value& value, Launch& launch) { launch.boardProgram = value.boardPath(); }},
+    {"libraries", program, types::words,
+     "Patterns for your own shared libraries, such as `libmynode*`, where the program is only "
+     "their host. Other libraries' symbols then load [on "
+     "demand](recipes.md#your-code-is-a-library).",
+     [](const Value& value, Launch& launch) { launch.libraries = libraryPatternsIn(value); }},
     {"args", program, types::words,
      "Its arguments. A string is split at blanks and quotes as a shell would. Nothing is expanded "
      "or redirected.",
@@ -95,8 +123,17 @@ constexpr auto table = std::to_array<Attribute>({
      "the editor offers the board's processes.",
      [](const Value& value, Launch& launch) { launch.processId = value.processId(); }},
     {"processName", attaching, types::string,
-     "The name of its executable. If several match, the editor asks, or the error lists them.",
+     "The name of its executable or script; or, with a blank or `=` in it, a part of its command "
+     "line. If several match, the editor asks, or the error lists them.",
      [](const Value& value, Launch& launch) { launch.processName = value.expanded(); }},
+    {"waitFor", attaching, types::boolean,
+     "Wait until a process matches `processName`; see [Recipes](recipes.md#ros-2-with-colcon). "
+     "Default: `false`.",
+     [](const Value& value, Launch& launch) {
+       launch.waitFor = value.boolean();
+       if (launch.waitFor && launch.processName.empty())
+         value.refuse("has nothing to wait for", R"(Set "processName".)");
+     }},
     {"coreFile", attaching, types::eitherPath,
      "A core dump of `program` or `boardProgram`: on this machine, or else on the board. It is "
      "opened on the board, where its libraries are.",

@@ -35,6 +35,24 @@ struct SetupCommand {
   bool ignoreFailure = false;
 };
 
+struct Build {
+  /// The local folder to copy. Empty if the command runs on this machine.
+  std::string sync;
+  std::string command;
+};
+
+/// A file or a folder to copy.
+struct Deployment {
+  std::string local;
+  std::string board;
+};
+
+struct Container {
+  std::string name;
+  /// What stands for `docker`.
+  std::vector<std::string> runtime = {"docker"};
+};
+
 /// A checked launch configuration. attributes.cpp says what each member means.
 ///
 /// Paths on this machine are absolute. Paths on the board are as typed, since only the board knows
@@ -52,7 +70,14 @@ struct Launch {
   /// Whether the debugger and the program run as root.
   bool sudo = false;
 
+  std::optional<Container> container;
+
+  Build build;
+  std::vector<Deployment> deploy;
+  std::string setup;
+
   std::string program;
+  std::vector<std::string> libraries;
   std::string boardDir;
   std::string boardProgram;
   std::vector<std::string> args;
@@ -67,6 +92,7 @@ struct Launch {
   /// 0 if it is to be found by name, or chosen.
   int processId = 0;
   std::string processName;
+  bool waitFor = false;
   EitherPath coreFile;
   EitherPath gpuCoreFile;
 
@@ -85,11 +111,13 @@ struct Launch {
   /// What the user should know of how the configuration was understood.
   std::vector<std::string> warnings;
 
+  /// Whether the program sees other files than cudap does.
+  [[nodiscard]] bool isRemote() const { return board || container; }
   /// A process names its own, and a GPU dump holds its kernels.
   [[nodiscard]] bool needsProgram() const { return mode == Mode::Launch || !coreFile.path.empty(); }
   /// Whether gdb and the program are on different machines.
   [[nodiscard]] bool debugsFromHost() const {
-    return debuggerOnHost && board && mode != Mode::CoreDump && !noDebug;
+    return debuggerOnHost && isRemote() && mode != Mode::CoreDump && !noDebug;
   }
 };
 

@@ -19,6 +19,20 @@ void SourceMap::add(const std::string& built, const std::string& local) {
   pairs_.push_back({asPrefix(built), asPrefix(local)});
 }
 
+void SourceMap::addMount(const std::string& inside, const std::string& outside) {
+  const std::string mounted = asPrefix(outside);
+  std::vector<Pair> found;
+  for (const Pair& pair : pairs_) {
+    if (pair.built.starts_with(mounted)) {
+      found.push_back({asPrefix(inside) + pair.built.substr(mounted.size()), pair.local});
+    } else if (!pair.built.empty() && mounted.starts_with(pair.built)) {
+      found.push_back({asPrefix(inside), pair.local + mounted.substr(pair.built.size())});
+    }
+  }
+  // First, since the program was built inside, and of two ways back to it the first is taken.
+  pairs_.insert(pairs_.begin(), found.begin(), found.end());
+}
+
 std::string SourceMap::toLocal(const std::string& built) const {
   return translate(built, &Pair::built, &Pair::local);
 }

@@ -10,6 +10,9 @@ namespace cudap::config {
 class SourceMap {
  public:
   void add(const std::string& built, const std::string& local);
+  /// For a container that has the board's folder `outside` at `inside`: what is known of the one
+  /// then holds for the other.
+  void addMount(const std::string& inside, const std::string& outside);
   [[nodiscard]] std::string toLocal(const std::string& built) const;
   [[nodiscard]] std::string toBuilt(const std::string& local) const;
 

@@ -12,6 +12,8 @@ struct Target {
   /// To attach to; and why that might fail, as far as the board's state tells.
   int processId = 0;
   std::string attachAdvice;
+  /// The launch prefix holds the process, which has yet to become the program.
+  bool held = false;
   /// These need no quoting.
   std::string coreFile;
   std::string gpuCoreFile;

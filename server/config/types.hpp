@@ -36,6 +36,14 @@ inline constexpr Type console{
 inline constexpr Type side{"string", R"({"type": "string", "enum": ["board", "host"]})"};
 inline constexpr Type apiErrors{"string",
                                 R"({"type": "string", "enum": ["hide", "ignore", "stop"]})"};
+inline constexpr Type build{"object", R"({"type": "object", "additionalProperties": false,
+    "properties": {"sync": {"type": "string"}, "command": {"type": "string"}},
+    "default": {"sync": "${workspaceFolder}", "command": "make"}})"};
+inline constexpr Type deploy{"array or object", R"({"type": ["array", "object", "string"],
+    "items": {"type": "string"}, "additionalProperties": {"type": "string"}, "default": []})"};
+inline constexpr Type container{"string or object",
+                                R"({"type": ["string", "object"], "additionalProperties": false,
+    "properties": {"name": {"type": "string"}, "command": {"type": ["string", "array"]}}})"};
 inline constexpr Type autoResume{"boolean or object", R"({
   "type": ["boolean", "object"], "additionalProperties": false,
   "properties": {

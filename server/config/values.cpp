@@ -55,6 +55,10 @@ bool Value::present() const {
   return json_.is_string() ? !json_.get_ref<const std::string&>().empty() : !json_.empty();
 }
 
+bool Value::isObject() const { return json_.is_object(); }
+
+bool Value::isString() const { return json_.is_string(); }
+
 Value Value::operator[](const std::string& key) const {
   static const nlohmann::json absent;
   requireObject();
@@ -110,6 +114,12 @@ std::string Value::expanded() const {
            "Use one that it knows, or write the value out.");
   }
   return text;
+}
+
+std::string Value::shellLine() const {
+  std::string text = string();
+  std::erase(text, '\r');
+  return std::string(trimmed(text));
 }
 
 std::string Value::boardPath() const {

@@ -19,6 +19,8 @@ class Value {
   [[nodiscard]] const std::string& name() const { return name_; }
   /// False for null, and for an empty string, array or object, as templates have them.
   [[nodiscard]] bool present() const;
+  [[nodiscard]] bool isObject() const;
+  [[nodiscard]] bool isString() const;
   Value operator[](const std::string& key) const;
   [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] std::vector<Value> elements() const;
@@ -29,6 +31,8 @@ class Value {
   [[nodiscard]] std::optional<std::string> optionalWord() const;
   /// A word in which the editor has left no `${...}`.
   [[nodiscard]] std::string expanded() const;
+  /// With Windows' line ends made plain. Its `${...}` are the shell's.
+  [[nodiscard]] std::string shellLine() const;
   [[nodiscard]] int port() const;
   [[nodiscard]] std::string variableName() const;
   [[nodiscard]] bool boolean() const;

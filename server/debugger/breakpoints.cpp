@@ -86,7 +86,8 @@ Task<std::vector<Breakpoint>> Breakpoints::set(BreakpointKind kind, Source sourc
     entry.spec = spec;
     entry.lastDeviceLine = lastDeviceLineFor(spec.line, deviceCode);
     entry.shown = {known ? entry.shown.id : ++lastId_, State::Pending, source, spec.line,
-                   "The debugger has not started yet."};
+                   launch_.noDebug ? "The program runs without the debugger."
+                                   : "The debugger has not started yet."};
     const std::string objection = Insertion::objectionTo(kind, spec, source.path);
     if (!objection.empty()) fail(entry.shown, objection);
   }
@@ -146,7 +147,7 @@ Task<> Breakpoints::place(Group group, std::vector<Entry>& entries) {
   if (group.first == BreakpointKind::Exception) co_await turnOnEvents(entries);
   const std::string& path = group.second;
   const bool onBoard = !entries.empty() && entries.front().shown.source.reference != 0;
-  const std::string builtPath = onBoard ? path : sourceMap_.toBuilt(path);
+  const std::string builtPath = onBoard ? path : launch_.sourceMap.toBuilt(path);
   const bool unknown = co_await insert(group, entries, builtPath);
   if (!unknown || group.first != BreakpointKind::Line) co_return;
   const std::optional<std::string> otherName = co_await builtNameOf(path);
@@ -197,7 +198,7 @@ Task<std::optional<std::string>> Breakpoints::builtNameOf(std::string path) {
   const fs::path wanted = fs::path(path).lexically_normal();
   for (const std::string& built : mi::sourceFilesOf(files.results())) {
     if (!built.ends_with(wanted.filename().string())) continue;
-    const fs::path local = sourceMap_.toLocal(built);
+    const fs::path local = launch_.sourceMap.toLocal(built);
     std::error_code missing;
     if (local == wanted || fs::equivalent(local, wanted, missing)) co_return built;
   }

@@ -21,7 +21,7 @@ class Breakpoints {
         observer_(observer),
         logpoints_(logpoints),
         sources_(sources),
-        sourceMap_(launch.sourceMap),
+        launch_(launch),
         events_(gdb, launch) {}
 
   /// Replaces those of one kind, and for lines those of one file. One that stays keeps its id and,
@@ -87,7 +87,7 @@ class Breakpoints {
   Observer& observer_;
   Logpoints& logpoints_;
   const Sources& sources_;
-  const config::SourceMap& sourceMap_;
+  const config::Launch& launch_;
   GpuEvents events_;
   std::map<Group, std::vector<Entry>> groups_;
   int lastId_ = 0;

@@ -33,6 +33,7 @@ Task<> Debugger::load(std::shared_ptr<transport::Process> gdb, config::Target ta
   if (!target.sysroot.empty()) co_await parts.libraries.watch(target.sysroot);
   if (parts.launch.mode == Mode::Attach) {
     co_await attachTo(parts.gdb, target);
+    if (target.held) co_await runToExec(parts.gdb, parts.supervisor);
     co_await parts.libraries.update();
   } else if (parts.launch.mode == Mode::CoreDump) {
     if (target.coreFile.empty()) parts.stacks.hideHostThreads();
@@ -41,6 +42,10 @@ Task<> Debugger::load(std::shared_ptr<transport::Process> gdb, config::Target ta
     parts.halt.stop.gpu = dump.focus;
     if (!dump.knowsBuiltIns) parts.variables.supplyBuiltIns();
   }
+  // Not for a process that already runs: cuda-gdb looks for the driver's symbols as it attaches.
+  parts.atStart = parts.launch.mode == Mode::Launch || target.held;
+  if (parts.atStart && !parts.launch.libraries.empty())
+    co_await parts.libraries.limitSymbols(parts.launch.libraries);
   if (!abilities.hearsOfForks) co_await parts.control.watchForks();
   co_await parts.breakpoints.activate();
   parts.loaded = true;
@@ -80,7 +85,7 @@ Task<std::vector<int>> Debugger::linesWithCode(Source source, int first, int las
 Task<> Debugger::start() {
   Parts& parts = *parts_;
   const Mode mode = parts.launch.mode;
-  if (mode == Mode::Launch || (mode == Mode::Attach && !parts.launch.stopAtEntry)) {
+  if (parts.atStart || (mode == Mode::Attach && !parts.launch.stopAtEntry)) {
     co_await parts.control.start();
     co_return;
   }

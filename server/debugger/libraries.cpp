@@ -1,5 +1,8 @@
 #include "server/debugger/libraries.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include <fmt/core.h>
 
 #include "server/common/text.hpp"
@@ -7,6 +10,51 @@
 namespace cudap::debugger {
 
 using mi::Command;
+
+namespace {
+
+/// What unwinding, threads, exceptions and cuda-gdb itself depend on.
+constexpr std::array coreLibraries = {
+    "ld-*.so",      "libc.so",     "libc-*.so",  "libpthread",      "libdl.so",
+    "libstdc++.so", "libgcc_s.so", "libcuda.so", "libcudadebugger", "libcudart"};
+
+std::string escapedForRegex(char c) {
+  return contains(".[]*^$\\", {&c, 1}) ? std::string{'\\', c}
+         : c == '+' || c == '?'        ? std::string{'[', c, ']'}
+                                       : std::string(1, c);
+}
+
+}  // namespace
+
+std::string libraryRegexOf(std::string_view pattern) {
+  std::string regex = pattern.starts_with('/') ? "" : R"(\(^\|/\))";
+  for (const char c : pattern) regex += c == '*' ? ".*" : c == '?' ? "." : escapedForRegex(c);
+  return regex;
+}
+
+Task<> Libraries::limitSymbols(std::vector<std::string> patterns) {
+  patterns.insert(patterns.end(), coreLibraries.begin(), coreLibraries.end());
+  for (const std::string& pattern : patterns)
+    wanted_ += (wanted_.empty() ? "" : R"(\|)") + libraryRegexOf(pattern);
+  gdb_.send(Command::set("auto-solib-add", "off"));
+  if (catchpoint_) co_return;
+  const Reply caught = gdb_.send(Command("-catch-load").argument(wanted_));
+  co_await caught.success();
+  catchpoint_ = mi::breakpointOf(caught.results()).number;
+}
+
+bool Libraries::loadSymbolsFor(const std::vector<mi::Frame>& frames) {
+  const auto nameless = std::ranges::find_if(frames, [this](const mi::Frame& frame) {
+    return frame.function.empty() && !frame.library.empty() && !demanded_.contains(frame.library);
+  });
+  if (wanted_.empty() || nameless == frames.end()) return false;
+  demanded_.insert(nameless->library);
+  std::string regex;
+  for (const char c : nameless->library) regex += escapedForRegex(c);
+  wanted_ += R"(\|)" + regex;
+  gdb_.send(Command::console("sharedlibrary " + regex));
+  return true;
+}
 
 Task<> Libraries::watch(std::string sysroot) {
   sysroot_ = std::move(sysroot);
@@ -35,8 +83,11 @@ void Libraries::handle(const mi::Record& record) {
 Task<> Libraries::update() {
   if (loaded_.empty()) co_return;
   std::vector<std::string> paths = std::exchange(loaded_, {});
-  co_await supervisor_.provideLibraries(std::move(paths));
-  gdb_.send(Command::set("sysroot", sysroot_));  // Setting it makes gdb look for what it lacked.
+  if (!sysroot_.empty()) {
+    co_await supervisor_.provideLibraries(std::move(paths));
+    gdb_.send(Command::set("sysroot", sysroot_));  // Setting it makes gdb look for what it lacked.
+  }
+  if (!wanted_.empty()) gdb_.send(Command::console("sharedlibrary " + wanted_));
 }
 
 }  // namespace cudap::debugger

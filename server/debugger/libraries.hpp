@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,21 +11,29 @@
 
 namespace cudap::debugger {
 
-/// For a gdb that is not on the board: has each library copied into gdb's local sysroot as the
-/// program loads it, before any of its code runs. gdb would otherwise read it in small pieces
-/// through the server, with a round trip for each.
+/// gdb's regular expression for the paths that a pattern of `libraries` matches. It starts at any
+/// name in the path, and may be followed by more, such as a version.
+std::string libraryRegexOf(std::string_view pattern);
+
+/// Acts as the program loads libraries, before their code runs: it keeps the sysroot of a gdb that
+/// is not on the board filled, and reads the symbols of only those that matter.
 class Libraries {
  public:
   Libraries(Gdb& gdb, Supervisor& supervisor) : gdb_(gdb), supervisor_(supervisor) {}
 
-  /// Once gdb has loaded the program. Without this call, the object does nothing.
+  /// Has gdb stop at each load, and provides the loader.
   Task<> watch(std::string sysroot);
+  /// From now on, only those that match and the system's core ones get their symbols as they load.
+  Task<> limitSymbols(std::vector<std::string> patterns);
   void handle(const mi::Record& record);
   [[nodiscard]] bool caused(const mi::Stop& stop) const {
     return catchpoint_ && stop.breakpoint == catchpoint_;
   }
-  /// At a stop: brings in what was loaded since the last one.
+  /// At a stop: sees to what was loaded since the last one.
   Task<> update();
+  /// Has gdb read the symbols that the innermost nameless frame lacks; those beyond it are guesses.
+  /// False if there are none to read.
+  bool loadSymbolsFor(const std::vector<mi::Frame>& frames);
 
  private:
   Gdb& gdb_;
@@ -32,6 +41,9 @@ class Libraries {
   std::string sysroot_;
   std::optional<int> catchpoint_;
   std::vector<std::string> loaded_;
+  /// Empty if all symbols are read.
+  std::string wanted_;
+  std::set<std::string> demanded_;
 };
 
 }  // namespace cudap::debugger

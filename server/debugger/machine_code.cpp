@@ -48,12 +48,20 @@ Task<Memory> MachineCode::read(Address start, int count) {
   }
   Memory memory{address, ""};
   if (!start.space.empty()) memory.bytes = co_await readGpuMemory(snapshot_, start, count);
-  if (count == 0 || !start.space.empty()) co_return memory;
-  const Reply reply = snapshot_.sendOnHost(readCommand(address, static_cast<std::uint64_t>(count)));
-  co_await reply.arrival();
-  for (const mi::Value& block : reply.results()["memory"].items) {
-    if (mi::parseAddress(block["begin"].text) != address + memory.bytes.size()) break;
-    memory.bytes += transport::fromHex(block["contents"].text);
+  if (!start.space.empty()) co_return memory;
+  // In pieces, since one large answer would hold up every other request, and the heartbeats.
+  constexpr std::uint64_t piece = std::uint64_t{256} << 10;
+  const auto wanted = static_cast<std::uint64_t>(count);
+  const Context stop = snapshot_.top();
+  for (std::uint64_t done = 0; done < wanted && memory.bytes.size() == done; done += piece) {
+    if (done > 0) snapshot_.requireCurrent(stop);
+    const Reply reply =
+        snapshot_.sendOnHost(readCommand(address + done, std::min(piece, wanted - done)));
+    co_await reply.arrival();
+    for (const mi::Value& block : reply.results()["memory"].items) {
+      if (mi::parseAddress(block["begin"].text) != address + memory.bytes.size()) break;
+      memory.bytes += transport::fromHex(block["contents"].text);
+    }
   }
   // gdb's search for the end of what is readable can give a byte too many.
   if (std::ssize(memory.bytes) < count) {

@@ -223,6 +223,8 @@ class Supervisor {
   virtual void programStarted(int pid) = 0;
   /// Must send the program SIGSTOP.
   virtual void interruptProgram() = 0;
+  /// Must send it SIGCONT.
+  virtual void releaseProgram() = 0;
   /// gdb owes an answer and has said nothing for a while. Repeated while that lasts.
   virtual void debuggerSilent() = 0;
   /// For a gdb that is not on the board: must put these files of the board into its sysroot.

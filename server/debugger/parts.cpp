@@ -8,27 +8,28 @@
 namespace cudap::debugger {
 
 Debugger::Parts::Parts(const Executor& eventLoop, Log& log, const config::Launch& configuration,
-                       Observer& watcher, Supervisor& supervisor)
+                       Observer& watcher, Supervisor& owner)
     : executor(eventLoop),
       launch(configuration),
       observer(watcher),
+      supervisor(owner),
       gdb(executor, log,
           {[this](const mi::Record& record) { handle(record); },
            [this](const mi::Record& record) { return overhear(record); },
            [this] { return observer.caughtUp(); },
-           [&supervisor](const std::string& cause) { supervisor.debuggerFailed(cause); },
-           [&supervisor] { supervisor.debuggerSilent(); }}),
+           [this](const std::string& cause) { supervisor.debuggerFailed(cause); },
+           [this] { supervisor.debuggerSilent(); }}),
       snapshot(gdb),
       troubles(observer),
       gpu(snapshot, observer),
       sources(launch, supervisor),
+      libraries(gdb, supervisor),
       logpoints(gdb, snapshot, observer),
       breakpoints(gdb, observer, logpoints, sources, launch),
       destinations(gdb, snapshot, breakpoints, launch.sourceMap),
-      stacks(snapshot, observer, sources, gpu),
+      stacks(snapshot, observer, sources, gpu, libraries),
       variables(gdb, snapshot, observer),
       code(snapshot, sources),
-      libraries(gdb, supervisor),
       control(executor, launch, gdb, snapshot, libraries, sources, supervisor,
               {[this](Stop stop, const mi::Stop& why) { stopped(std::move(stop), why); },
                [this] { observer.continued(shownThread); },
@@ -114,7 +115,11 @@ Task<> Debugger::Parts::showAgain(Context at, bool moved) {
   const int frame = std::exchange(at.frame, 0);
   co_await control.settle(at);
   // A fault stays one. After any stop called a breakpoint, VS Code would go to the top frame.
-  const Stop plain{moved ? Stop::Reason::Step : Stop::Reason::Pause, at.thread, "", {}, at.gpu};
+  const Stop plain{moved ? Stop::Reason::Step : Stop::Reason::Pause,
+                   at.thread,
+                   at.gpu && !moved ? "Focus moved" : "",
+                   {},
+                   at.gpu};
   if (moved) halt = {plain, {}, ""};
   announce(halt.isFaultIn(at) ? halt.stop : plain, "");
   at.stop = snapshot.top().stop;

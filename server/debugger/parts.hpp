@@ -14,7 +14,7 @@ namespace cudap::debugger {
 /// What is behind the door, and the wiring between it.
 struct Debugger::Parts {
   Parts(const Executor& eventLoop, Log& log, const config::Launch& configuration, Observer& watcher,
-        Supervisor& supervisor);
+        Supervisor& owner);
 
   void handle(const mi::Record& record);
   bool overhear(const mi::Record& record);
@@ -38,11 +38,13 @@ struct Debugger::Parts {
   Executor executor;
   const config::Launch& launch;
   Observer& observer;
+  Supervisor& supervisor;
   Gdb gdb;
   Snapshot snapshot;
   GpuTroubles troubles;
   GpuThreads gpu;
   Sources sources;
+  Libraries libraries;
   Logpoints logpoints;
   Breakpoints breakpoints;
   Destinations destinations;
@@ -50,10 +52,11 @@ struct Debugger::Parts {
   Variables variables;
   MachineCode code;
   Modules modules;
-  Libraries libraries;
   RunControl control;
 
   bool loaded = false;
+  /// Whether the program has yet to reach `main`.
+  bool atStart = false;
   Mutex movingFocus;
   /// Why the program stopped, wherever the user has looked since.
   struct Halt {

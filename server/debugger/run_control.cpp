@@ -46,16 +46,16 @@ RunControl::RunControl(Executor executor, const config::Launch& launch, Gdb& gdb
 
 Task<> RunControl::start() {
   setOut({});
-  if (launch_.mode == config::Mode::Attach) {
-    interruptible_ = true;
-    co_await begin(journey_->command());
-    co_return;
-  }
   if (launch_.stopAtEntry) {
     const Reply entry = gdb_.send(Command("-break-insert", "-t main"));
     co_await entry.arrival();
     if (entry.ok()) entryBreakpoint_ = mi::breakpointOf(entry.results()).number;
     if (!entry.ok()) hooks_.notice("Cannot stop at entry: " + entry.error());
+  }
+  if (launch_.mode == config::Mode::Attach) {
+    interruptible_ = true;
+    co_await begin(journey_->command());
+    co_return;
   }
   const Command run("-exec-run");
   co_await begin(run);

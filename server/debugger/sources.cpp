@@ -12,7 +12,7 @@ Task<> Sources::locate(std::vector<std::string> builtPaths) {
   std::erase_if(wanted, [this](const std::string& path) {
     return !path.starts_with('/') || asked_.contains(path) || isHere(path);
   });
-  if (wanted.empty() || !launch_.board) co_return;
+  if (wanted.empty() || !launch_.isRemote()) co_return;
   builtPaths.assign(wanted.begin(), wanted.end());
   const std::vector<std::string> found = co_await supervisor_.findOnBoard(builtPaths);
   asked_.merge(wanted);

@@ -41,6 +41,12 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
   Reply reply = snapshot_.ask(context, Snapshot::frames(0, fetchedEnd - 1));
   co_await reply.success();
   std::vector<mi::Frame> frames = mi::framesOf(reply.results());
+  while (snapshot_.isCurrent(context) && libraries_.loadSymbolsFor(frames)) {
+    snapshot_.drop();
+    reply = snapshot_.ask(context, Snapshot::frames(0, fetchedEnd - 1));
+    co_await reply.success();
+    frames = mi::framesOf(reply.results());
+  }
   if (end > fetchedEnd && std::ssize(frames) == fetchedEnd) {
     fetchedEnd = end;
     reply = snapshot_.ask(context, Snapshot::frames(start, end - 1));

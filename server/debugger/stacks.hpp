@@ -6,7 +6,7 @@
 
 #include "server/debugger/gpu/threads.hpp"
 #include "server/debugger/handles.hpp"
-#include "server/debugger/model.hpp"
+#include "server/debugger/libraries.hpp"
 #include "server/debugger/snapshot.hpp"
 #include "server/debugger/sources.hpp"
 
@@ -18,8 +18,13 @@ class Stacks {
   /// The most that one answer holds.
   static constexpr int mostFrames = 10'000;
 
-  Stacks(Snapshot& snapshot, Observer& observer, Sources& sources, const GpuThreads& gpu)
-      : snapshot_(snapshot), observer_(observer), sources_(sources), gpu_(gpu) {}
+  Stacks(Snapshot& snapshot, Observer& observer, Sources& sources, const GpuThreads& gpu,
+         Libraries& libraries)
+      : snapshot_(snapshot),
+        observer_(observer),
+        sources_(sources),
+        gpu_(gpu),
+        libraries_(libraries) {}
 
   /// For a GPU dump alone, in which gdb makes one up.
   void hideHostThreads() { hostless_ = true; }
@@ -53,6 +58,7 @@ class Stacks {
   Observer& observer_;
   Sources& sources_;
   const GpuThreads& gpu_;
+  Libraries& libraries_;
   bool hostless_ = false;
   std::map<int, std::string> names_;
   Handles<Context> frames_;

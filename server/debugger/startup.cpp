@@ -120,7 +120,8 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
   if (!exists(cuda)) {
     observer.notice("This is plain gdb, not cuda-gdb, so only host code can be debugged.");
   }
-  if (loaded.ok() && !target.program.empty() && contains(symbols.error(), "No symbol table")) {
+  if (loaded.ok() && !target.program.empty() && launch.libraries.empty() &&
+      contains(symbols.error(), "No symbol table")) {
     observer.notice("The program has no debug information. Build it with -g.");
   }
   co_return Abilities{python.ok(), exists(globals),
@@ -139,6 +140,25 @@ Task<> attachTo(Gdb& gdb, config::Target target) {
       trimmed(attached.warnings().empty() ? attached.error() : attached.warnings());
   throw Error(Error::Kind::Debugger, fmt::format("Cannot attach to process {}: {}\n{}",
                                                  target.processId, cause, target.attachAdvice));
+}
+
+Task<> runToExec(Gdb& gdb, Supervisor& supervisor) {
+  // Without SIGCONT, the kernel would stop each new thread too.
+  gdb.send(Command::console("handle SIGCONT nostop noprint pass"));
+  const Reply caught = gdb.send(Command::console("tcatch exec"));
+  co_await caught.success();
+  supervisor.releaseProgram();
+  const std::string number = std::to_string(mi::announcedBreakpointOf(caught.console()));
+  // If it was caught before it stopped itself, that stop comes first.
+  for (int tries = 0; tries < 3; ++tries) {
+    gdb.send(Command("-exec-continue"));
+    const Reply left = gdb.send(Command("-break-info", number));
+    co_await left.arrival();
+    if (left.results()["BreakpointTable"]["body"].items.empty()) co_return;
+  }
+  throw Error(Error::Kind::Debugger,
+              "The process that the launch prefix held did not start its program.",
+              "Check the command behind the prefix.");
 }
 
 Task<Dump> openDump(Gdb& gdb, Observer& observer, config::Target target) {

@@ -22,6 +22,9 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
 
 Task<> attachTo(Gdb& gdb, config::Target target);
 
+/// Runs a process that the launch prefix holds until it has become the program.
+Task<> runToExec(Gdb& gdb, Supervisor& supervisor);
+
 struct Dump {
   /// What ended the program, as far as the dump tells.
   mi::Stop why;

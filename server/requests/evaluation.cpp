@@ -21,7 +21,7 @@ Task<dap::Evaluate::Body> evaluate(Debugging& with, dap::Evaluate request) {
   debugger::Variable result;
   if (typed && with.debugger().isCommand(request.expression)) {
     result.value = co_await with.debugger().runCommand(request.expression, request.frameId);
-  } else if (request.context == "repl" && with.debugger().running()) {
+  } else if (request.context == "repl" && with.session.running()) {
     co_await with.session.type(request.expression);
   } else {
     result = co_await with.debugger().evaluate(request.expression, request.frameId, purpose,

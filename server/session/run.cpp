@@ -53,7 +53,9 @@ board::Board::Hooks Run::boardHooks() {
           std::bind_front(&Listener::progress, &listener_),
           std::bind_front(&Listener::programOutput, &listener_),
           std::bind_front(&Listener::openTerminal, &listener_),
-          [this](const std::string& cause) { debuggerFailed(cause); }};
+          [this](const std::string& cause) { debuggerFailed(cause); },
+          link_->sudoPassword(),
+          std::bind_front(&Listener::caughtUp, &listener_)};
 }
 
 Task<> Run::configurationDone() {
@@ -132,6 +134,8 @@ void Run::programStarted(int pid) {
 }
 
 void Run::interruptProgram() { board_->guard().pause(); }
+
+void Run::releaseProgram() { board_->guard().release(); }
 
 void Run::debuggerSilent() { board_->guard().wakeServer(); }
 

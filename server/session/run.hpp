@@ -33,6 +33,7 @@ class Run final : private debugger::Supervisor {
  private:
   void programStarted(int pid) override;
   void interruptProgram() override;
+  void releaseProgram() override;
   void debuggerSilent() override;
   Task<> provideLibraries(std::vector<std::string> paths) override;
   Task<std::vector<std::string>> findOnBoard(std::vector<std::string> paths) override;

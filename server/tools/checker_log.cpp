@@ -45,8 +45,9 @@ std::optional<PlaceInLine> placeIn(const std::string& line) {
 
 bool isRemark(std::string_view headline) {
   if (contains(headline, "Race reported") || contains(headline, "hazard detected")) return false;
-  constexpr std::array leads = {"Error",    "Warning",          "Internal",        "Target application",
-                                "Tracking", "No CUDA-MEMCHECK", "This tool is dep"};
+  constexpr std::array leads = {
+      "Error",    "Warning",          "Internal",        "Target application",
+      "Tracking", "No CUDA-MEMCHECK", "This tool is dep"};
   return std::ranges::any_of(leads, [&](const char* lead) { return headline.starts_with(lead); });
 }
 
@@ -100,7 +101,8 @@ class CheckerLogReader {
         if (!finding.place.empty() && contains(line, finding.place)) continue;
         identity += line;
       }
-      const bool continues = line.starts_with("at ") || line.starts_with("by ") || line.starts_with("and ");
+      const bool continues =
+          line.starts_with("at ") || line.starts_with("by ") || line.starts_with("and ");
       finding.message += (continues ? " " : "; ") + line;
     }
     const auto [known, added] = indexOf_.emplace(identity, log.findings.size());
@@ -133,8 +135,8 @@ CheckerLog readCheckerLog(std::istream& text, const config::SourceMap& sourceMap
 
 std::string whyUnchecked(const CheckerLog& log) {
   const std::string remarks = fmt::format("{}", fmt::join(log.remarks, "\n"));
-  if (contains(remarks, "debugging features are disabled") || contains(remarks, "nitialization error") ||
-      contains(remarks, "nitialization failed")) {
+  if (contains(remarks, "debugging features are disabled") ||
+      contains(remarks, "nitialization error") || contains(remarks, "nitialization failed")) {
     return "The account may not debug the GPU. On JetPack 5 or later, run `sudo usermod -aG debug "
            "$USER` on the board; on JetPack 4, set \"sudo\" to true.";
   }

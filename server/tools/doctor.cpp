@@ -33,7 +33,8 @@ config::Launch launchToExamine(const DoctorOptions& options) {
   if (options.board && !options.board->empty()) attributes["board"] = *options.board;
   if (!options.sshConfig.empty()) attributes["sshConfig"] = options.sshConfig;
   if (!options.program.empty()) {
-    const bool local = !attributes.contains("board") || fs::exists(transport::expandHome(options.program));
+    const bool local =
+        !attributes.contains("board") || fs::exists(transport::expandHome(options.program));
     attributes[local ? "program" : "boardProgram"] = options.program;
     // As for ssh and scp, a relative path there starts in the home folder.
     if (!local) attributes["boardDir"] = "~";
@@ -84,7 +85,8 @@ Task<int> examineAll(Visit& visit, const config::Launch& launch, Findings& findi
     findings.push_back(checkRoundTrip(roundTrip));
   }
   transport::LocalMachine here;
-  const Findings found = co_await board::examine(visit.machine(), here, launch);
+  board::Machines machines(visit.machine(), visit.sudoPassword());
+  const Findings found = co_await board::examine(machines, here, launch);
   findings.insert(findings.end(), found.begin(), found.end());
   co_return 0;
 }
@@ -124,7 +126,8 @@ void printAsChecklist(const Findings& findings, bool ok) {
     if (!finding.fix.empty())
       std::cout << fmt::format("{:22}Fix: {}\n", "", forChecklist(finding.fix));
   }
-  std::cout << (ok ? "\nNo check failed.\n" : "\nDebugging cannot work until the failures are fixed.\n");
+  std::cout << (ok ? "\nNo check failed.\n"
+                   : "\nDebugging cannot work until the failures are fixed.\n");
 }
 
 }  // namespace

@@ -71,8 +71,8 @@ class TraceColumns {
  private:
   /// In microseconds or bytes.
   [[nodiscard]] double scaled(const std::pair<std::string, std::string>& amount) const {
-    static const std::map<std::string, double> times = {
-        {"ns", 1e-3}, {"nsec", 1e-3}, {"us", 1}, {"ms", 1e3}, {"s", 1e6}, {"sec", 1e6}};
+    static const std::map<std::string, double> times = {{"ns", 1e-3}, {"nsec", 1e-3}, {"us", 1},
+                                                        {"ms", 1e3},  {"s", 1e6},     {"sec", 1e6}};
     static const std::map<std::string, int> sizes = {{"B", 0}, {"KB", 1}, {"MB", 2}, {"GB", 3}};
     const auto& [text, unit] = amount;
     const double number = std::strtod(text.c_str(), nullptr);
@@ -135,10 +135,11 @@ std::string GpuTotals::table(const Totals& totals, bool copies) const {
   constexpr std::string_view layout = "{:>6} {:>10} {:>8} {:>10}  {}\n";
   if (totals.empty()) return copies ? "\nNo copies.\n" : "\nNo kernels.\n";
   std::vector<std::pair<std::string, Total>> rows(totals.begin(), totals.end());
-  std::ranges::stable_sort(rows, std::greater(), [](const auto& row) { return row.second.duration; });
+  std::ranges::stable_sort(rows, std::greater(),
+                           [](const auto& row) { return row.second.duration; });
 
-  std::string text = '\n' + fmt::format(layout, "Share", "Time", "Calls", copies ? "Size" : "Average",
-                                        copies ? "Copy" : "Kernel");
+  std::string text = '\n' + fmt::format(layout, "Share", "Time", "Calls",
+                                        copies ? "Size" : "Average", copies ? "Copy" : "Kernel");
   for (const auto& [name, total] : std::span(rows).first(std::min(rows.size(), mostRows))) {
     text += fmt::format(
         layout, fmt::format("{:.1f}%", duration_ > 0 ? 100 * total.duration / duration_ : 0),

@@ -35,7 +35,8 @@ Task<Includes> findIncludes(Job& job, const HeadersOptions& options) {
   const transport::Outcome outcome = co_await job.ask(scripts::includes, "includes", arguments);
   board::Answers answers = board::answersIn(outcome.output);
   if (answers.contains("missing")) {
-    throw Error(Error::Kind::Board, fmt::format("There is no folder {} on the board.", answers["missing"]),
+    throw Error(Error::Kind::Board,
+                fmt::format("There is no folder {} on the board.", answers["missing"]),
                 "Correct --include.");
   }
   if (!answers.contains("target")) {
@@ -44,7 +45,8 @@ Task<Includes> findIncludes(Job& job, const HeadersOptions& options) {
                             options.compiler.empty() ? "c++" : options.compiler),
                 "Run `sudo apt install g++` there, or name one with --compiler.");
   }
-  Includes includes{answers["target"], placeUnder("/", answers["toolkit"]) ? answers["toolkit"] : ""};
+  Includes includes{answers["target"],
+                    placeUnder("/", answers["toolkit"]) ? answers["toolkit"] : ""};
   for (int i = 0; answers.contains(fmt::format("folder.{}", i)); ++i) {
     const std::string& folder = answers[fmt::format("folder.{}", i)];
     if (placeUnder("/", folder)) includes.folders.push_back(folder);
@@ -58,7 +60,8 @@ Task<Includes> findIncludes(Job& job, const HeadersOptions& options) {
 std::vector<std::string> outermost(const std::vector<std::string>& folders) {
   std::vector<std::string> result = folders;
   std::erase_if(result, [&](const std::string& folder) {
-    return std::ranges::any_of(folders, [&](const std::string& other) { return folder.starts_with(other + '/'); });
+    return std::ranges::any_of(
+        folders, [&](const std::string& other) { return folder.starts_with(other + '/'); });
   });
   return result;
 }
@@ -77,8 +80,10 @@ std::string clangdPart(const Includes& includes, const fs::path& root) {
   std::vector<std::string> last;
   for (const std::string& folder : includes.folders) {
     const bool library = contains(folder, "/c++/");
-    const bool compilers = !library && (contains(folder, "/lib/gcc/") || contains(folder, "/lib/clang/"));
-    (compilers ? last : flags).push_back((library ? "-cxx-isystem" : "-idirafter") + placeUnder(root, folder)->string());
+    const bool compilers =
+        !library && (contains(folder, "/lib/gcc/") || contains(folder, "/lib/clang/"));
+    (compilers ? last : flags)
+        .push_back((library ? "-cxx-isystem" : "-idirafter") + placeUnder(root, folder)->string());
   }
   flags.insert(flags.end(), last.begin(), last.end());
   if (includes.toolkit.empty()) return flagList(flags);
@@ -87,7 +92,8 @@ std::string clangdPart(const Includes& includes, const fs::path& root) {
   // clang takes no toolkit without these.
   for (const char* name : {"bin", "lib"}) fs::create_directories(toolkit / name);
   return flagList(flags) + "---\nIf:\n  PathMatch: .*\\.cuh?\n" +
-         flagList({"-xcuda", "--cuda-host-only", "--cuda-path=" + toolkit.string(), "-nocudalib", "--no-cuda-version-check"});
+         flagList({"-xcuda", "--cuda-host-only", "--cuda-path=" + toolkit.string(), "-nocudalib",
+                   "--no-cuda-version-check"});
 }
 
 Task<int> copyHeaders(Job& job, const config::Launch& launch, const HeadersOptions& options) {
@@ -104,8 +110,9 @@ Task<int> copyHeaders(Job& job, const config::Launch& launch, const HeadersOptio
   const std::string before = fs::exists(file) ? config::readUserFile(file) : "";
   const std::string after = withCudapsPart(before, clangdPart(includes, root));
   if (after != before) config::writeUserFile(file, after);
-  co_await job.print(fmt::format("Copied {} of the board's {} headers to {}.\n{} leads clangd there.\n",
-                                 done.copied, done.files, root.string(), file));
+  co_await job.print(
+      fmt::format("Copied {} of the board's {} headers to {}.\n{} leads clangd there.\n",
+                  done.copied, done.files, root.string(), file));
   co_return 0;
 }
 

@@ -22,11 +22,11 @@ Task<Instruments> findInstruments(Job& job, std::string with, std::vector<std::s
   for (std::size_t i = 0; i < names.size(); ++i)
     found.paths.push_back(answers[fmt::format("path.{}", i)]);
   if (!std::ranges::all_of(found.paths, &std::string::empty)) co_return found;
-  throw Error(Error::Kind::Board,
-              fmt::format("There is no {} on the board.", fmt::join(names, " or ")),
-              fmt::format("Install it there (`sudo apt install nvidia-jetpack`, or {}), or give its "
-                          "path with --with.",
-                          package));
+  throw Error(
+      Error::Kind::Board, fmt::format("There is no {} on the board.", fmt::join(names, " or ")),
+      fmt::format("Install it there (`sudo apt install nvidia-jetpack`, or {}), or give its "
+                  "path with --with.",
+                  package));
 }
 
 }  // namespace cudap::tools

@@ -52,12 +52,15 @@ Task<> Job::addBoard(config::Launch launch) {
   co_await visit_.logIn(launch_);
   if (aborted_) throw Error::cancelled();
 
-  const board::Board::Hooks hooks{
-      std::bind_front(&Notices::say, &notices()), std::bind_front(&Notices::progress, &notices()),
-      std::bind_front(&Job::print, this), nullptr, [this](const std::string& cause) {
-        lost_ = cause;
-        abort();
-      }};
+  const board::Board::Hooks hooks{std::bind_front(&Notices::say, &notices()),
+                                  std::bind_front(&Notices::progress, &notices()),
+                                  std::bind_front(&Job::print, this),
+                                  nullptr,
+                                  [this](const std::string& cause) {
+                                    lost_ = cause;
+                                    abort();
+                                  },
+                                  visit_.sudoPassword()};
   boards_.emplace_back(visit_.loop().executor(), visit_.log(), visit_.machine(), hooks);
   clean_ = false;
   if (!interruptible_) interruptible_.emplace(visit_.onInterrupt([this] { abort(); }));
@@ -122,11 +125,8 @@ Task<> Job::passKeysOn() {
 Task<std::shared_ptr<transport::Process>> Job::start(const char* script, std::string name,
                                                      std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), folder());
-  transport::Command command = board::scriptCommand(script, name, arguments);
-  // The guard sees only the environment that a process started with.
-  command.argv.insert(command.argv.begin(),
-                      {"env", "CUDAP_RUN=" + board().guard().token() + ":tool"});
-  return board().machine().start(std::move(command));
+  return board().machine().start(board::marked(board::scriptCommand(script, name, arguments),
+                                               board().guard().token(), "tool"));
 }
 
 Task<transport::Outcome> Job::ask(const char* script, std::string name,

@@ -54,7 +54,8 @@ Task<int> checkMemory(Job& job, const config::Launch& launch, const InstrumentOp
   const bool logged = co_await job.board().download(there, here);
   co_await job.finish();
   if (!logged) {
-    throw Error(Error::Kind::Board, fmt::format("{} ended with status {} and wrote no log.", tool, status),
+    throw Error(Error::Kind::Board,
+                fmt::format("{} ended with status {} and wrote no log.", tool, status),
                 "Its own words are above; check the options behind `--`.");
   }
   std::ifstream text(here);

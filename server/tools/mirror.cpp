@@ -25,9 +25,10 @@ void addRecord(Listing& listing, const std::string& record) {
   const std::size_t gap = record.find(' ', record.find(' ') + 1);
   const std::string path = record.substr(gap + 1);
   if (gap == std::string::npos || !placeUnder("/", path)) {
-    throw Error(Error::Kind::Board,
-                fmt::format("The board listed \"{}\", which is no plain path.", path.substr(0, 200)),
-                "Nothing was copied. Check that its `find` is GNU's.");
+    throw Error(
+        Error::Kind::Board,
+        fmt::format("The board listed \"{}\", which is no plain path.", path.substr(0, 200)),
+        "Nothing was copied. Check that its `find` is GNU's.");
   }
   listing[path] = record.substr(0, gap);
 }
@@ -120,9 +121,8 @@ class MirrorStream {
 std::optional<fs::path> placeUnder(const fs::path& root, const std::string& boardPath) {
   const fs::path path = boardPath;
   const bool plain = path.is_absolute() && path.has_filename() &&
-                     std::none_of(path.begin(), path.end(), [](const fs::path& part) {
-                       return part == ".." || part == ".";
-                     });
+                     std::none_of(path.begin(), path.end(),
+                                  [](const fs::path& part) { return part == ".." || part == "."; });
   return plain ? std::optional(root / path.relative_path()) : std::nullopt;
 }
 

@@ -18,6 +18,7 @@ class Visit {
   /// Opens the `logFile` too.
   Task<> logIn(config::Launch launch);
   transport::Machine& machine() { return link_.machine(); }
+  transport::SudoMachine::PasswordSource sudoPassword() { return link_.sudoPassword(); }
   /// Null if there is nobody to ask.
   transport::Prompter* prompter() { return prompter_.usable() ? &prompter_ : nullptr; }
 

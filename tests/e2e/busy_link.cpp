@@ -101,6 +101,7 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   void notice(const std::string& /*text*/) override {}
   void programStarted(int pid) override { board_->guard().watch(pid); }
   void interruptProgram() override { board_->guard().pause(); }
+  void releaseProgram() override { board_->guard().release(); }
   void debuggerSilent() override { board_->guard().wakeServer(); }
   Task<> provideLibraries(std::vector<std::string> paths) override {
     return board_->libraries().provide(paths);

@@ -122,20 +122,24 @@ TEST_WITH_PARTS("doctor: a sound board passes and stays as it was") {
 
 TEST_ON(CudaGdb, "doctor: the first steps lead to a stop in main") {
   rig.board.requireIsolation();
-  const fs::path source = rig.board.host() / "saxpy.cu";
-  for (const fs::path& folder : {rig.board.host(), rig.board.home()})
-    fs::copy(sourcePath("docs/examples/saxpy.cu"), folder);
-  run({"ssh", "-F", rig.board.sshConfig(), "board",
-       "/usr/local/cuda-12.9/bin/nvcc -g -G -arch=sm_87 saxpy.cu -o saxpy"});
-  run({"env", "-C", rig.board.host(), cudapPath(), "init", "board", "~/saxpy", "--on-board",
-       "--ssh-config", rig.board.sshConfig()});
-  CHECK_HAS(doctorWith(rig.board, {}).output, "sm_87.\n\nNo check failed.\n");
+  const fs::path folder = rig.board.host() / "first";
+  const fs::path source = folder / "saxpy.cu";
+  writeFile(source, readFile(sourcePath("docs/examples/saxpy.cu")));
+  run({"env", "-C", folder, cudapPath(), "init", "board", "saxpy", "--ssh-config",
+       rig.board.sshConfig()});
+  Json file = Json::parse(readFile(folder / ".vscode/launch.json"));
+  Json& configuration = file.at("configurations").at(0);
+  configuration["build"] = {{"sync", "${workspaceFolder}"},
+                            {"command", "nvcc -g -G -arch=sm_87 saxpy.cu -o saxpy"}};
+  writeFile(folder / ".vscode/launch.json", file.dump());
+  const std::vector<std::string> doctor = {"env", "-C", folder, cudapPath(), "doctor"};
+  CHECK_HAS(run(doctor, rig.clientEnvironment()), "Launch once");
 
-  Json configuration =
-      Json::parse(readFile(rig.board.host() / ".vscode/launch.json")).at("configurations").at(0);
-  configuration["sshConfig"] = rig.board.sshConfig();
-  configuration["sourceMap"] = {{rig.board.home(), rig.board.host()}};
+  // As an editor expands them.
+  configuration["build"]["sync"] = folder;
+  configuration["program"] = folder / "saxpy";
   client.launch(configuration);
+  CHECK_HAS(run(doctor, rig.clientEnvironment()), "sm_87.\n\nNo check failed.\n");
   const int line = lineWith(source, "cudaFree(nullptr)");
   client.setBreakpoints(source, {lineWith(source, "if (i < job.count)"), line});
   client.request("configurationDone");

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 #include <random>
 
 #include <fmt/core.h>
@@ -318,6 +319,10 @@ TEST_ON(CudaGdb, "a host array comes as a buffer with its type and shape") {
   CHECK(wave.at("elementType") == "float64");
   CHECK(wave.at("count") == 48);
   CHECK(std::isnan(numbersIn<double>(wave).at(7)));
+  // It is read in several pieces.
+  std::vector<int> counted(200'000);
+  std::iota(counted.begin(), counted.end(), 0);
+  CHECK(numbersIn<int>(buffer("large")) == counted);
   const Json picture = buffer("picture");
   CHECK(picture.at("elementType") == "uint8");
   CHECK(picture.at("channels") == 4);

@@ -22,8 +22,8 @@ std::string hostEntry(const std::string& alias, const Board& host) {
 }
 
 void reachBoardBy(const Board& board, const std::string& way, const std::string& entries) {
-  board.configureSsh(
-      fmt::format("{}Host board\n  {}\n  IdentityFile {}\n", entries, way, board.userKey().string()));
+  board.configureSsh(fmt::format("{}Host board\n  {}\n  IdentityFile {}\n", entries, way,
+                                 board.userKey().string()));
 }
 
 std::string sshThrough(const Board& board) {
@@ -35,16 +35,17 @@ std::string sshThrough(const Board& board) {
 TEST_ON(PlainGdb, "case 15: an alias with two jump hosts is debugged") {
   const Board outer(forwarding());
   const Board inner(forwarding());
-  reachBoardBy(rig.board, "ProxyJump outer,inner", hostEntry("outer", outer) + hostEntry("inner", inner));
+  reachBoardBy(rig.board, "ProxyJump outer,inner",
+               hostEntry("outer", outer) + hostEntry("inner", inner));
   const fs::path log = rig.board.host() / "log";
   // Its megabytes are more than a tunnel's window.
   const fs::path program = rig.board.host() / "talk";
   writeFile(program, readFile(builtProgram("talk")) + std::string(5 << 20, 'x'), true);
-  rig.runTo("talk.cpp", "@list", {{"program", program}, {"args", {"args", "far"}}, {"logFile", log}});
+  rig.runTo("talk.cpp", "@list",
+            {{"program", program}, {"args", {"args", "far"}}, {"logFile", log}});
   CHECK(client.evaluate("argc").value == "3");
   for (const Board* hop : std::array<const Board*, 3>{&outer, &inner, &rig.board})
     CHECK_HAS(readFile(log), fmt::format("connecting to 127.0.0.1 port {} ", hop->port()));
-
 }
 
 TEST_WITH_PARTS("jump hosts: their questions and errors reach the user") {

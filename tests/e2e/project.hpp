@@ -54,7 +54,7 @@ class Project {
   /// Runs a shell line on the board, which must have a /usr/local of its own.
   void install(const std::string& line) const {
     rig_.board.requireIsolation();
-    run({"ssh", "-F", rig_.board.sshConfig(), "board", line});
+    rig_.board.shell(line);
   }
 
   /// The results that have this extension.

@@ -6,8 +6,6 @@
 namespace cudap::test {
 namespace {
 
-constexpr int stepCount = 500;
-
 Stop enter(Rig& rig, const char* disturb) {
   Stop stop = rig.runTo("maze.c", "@start", {{"env", {{"DISTURB", disturb}}}});
   rig.client.setBreakpoints(programSource("maze.c"), {});
@@ -33,6 +31,8 @@ int countResumes(Client& client) {
 }  // namespace
 
 TEST_BOTH_SIDES("random steps end where they would with no stray stop") {
+  // On the host, each recovery takes many round trips.
+  const int stepCount = rig.setup == Setup::OnHost ? 100 : 500;
   Rig calm(rig.setup);
   Stop stop = enter(calm, "0");
   enter(rig, "1");
@@ -56,7 +56,7 @@ TEST_BOTH_SIDES("random steps end where they would with no stray stop") {
   CHECK(countResumes(calm.client) == 0);
   calm.finish();
   MESSAGE(countResumes(client), " stray stops in ", stepCount, " steps");
-  CHECK(countResumes(client) >= 100);
+  CHECK(countResumes(client) >= stepCount / 5);
   CHECK(client.untaken("breakpoint") == 0);
 }
 

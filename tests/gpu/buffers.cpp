@@ -1,6 +1,7 @@
 // Arrays to draw.
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 struct Pixel {
@@ -29,5 +30,7 @@ int main() {
   const std::int16_t samples[] = {-3, 0, 300};
   const std::int16_t* start = samples;
   const Mixed mixed[2] = {};
+  std::vector<int> large(200'000);
+  std::iota(large.begin(), large.end(), 0);
   return start[1] + mixed[0].count;  // @drawn
 }

@@ -13,9 +13,9 @@ __global__ void unused(Number* out) {
 }
 
 __global__ void count(int* out, bool faults, bool asserts) {
-  int i = threadIdx.x;                         // @first
-  int result = twice(i);                       // @call
-  assert(!asserts || i != 5);                  // @assert
+  int i = threadIdx.x;                             // @first
+  int result = twice(i);                           // @call
+  assert(!asserts || i != 5);                      // @assert
   (faults && i == 5 ? nullptr : out)[i] = result;  // @store
 }  // @end
 

@@ -80,9 +80,11 @@ Board::Board(const BoardOptions& options)
   for (const auto& [path, text] : options.files) writeFile(file(path), text);
   const char* hash = options.password ? ::crypt(boardPassword, "$6$test") : "*";
   writeFile(scratch_ / "passwd",
-            fmt::format("board:{}:1000:1000::{}:/bin/bash\n", hash, home().string()));
+            fmt::format("board:{}:1000:1000::{}:/bin/bash\nroot:*:0:0::/:/bin/sh\n", hash,
+                        home().string()));
+  if (!options.sudoers.empty()) addSudo(options.sudoers);
   writeFile(scratch_ / "pam.d/sshd", options.pam);
-  writeFile(scratch_ / "group", "board:x:1000:\n");
+  writeFile(scratch_ / "group", "board:x:1000:\nroot:x:0:\n");
   // Login scripts do print things.
   writeFile(home() / ".bashrc", "echo 'Welcome to the \"test board'; printf 'no line end' >&2\n");
 
@@ -100,6 +102,20 @@ Board::Board(const BoardOptions& options)
   configureSsh("");
 }
 
+void Board::addSudo(const std::string& sudoers) const {
+  requireIsolation();
+  if (!fs::exists(toolPath("sudo/usr/bin/sudo"))) throw Missing("sudo, which `./dev test` unpacks");
+  fs::create_directory_symlink(toolPath("sudo"), scratch_ / "sudo");
+  writeFile(file("/etc/sudoers"),
+            "Defaults env_reset, env_keep += CUDAP_TEST_BOARD, secure_path = /usr/bin, !syslog, "
+            "!lecture\n"
+            "Defaults timestampdir = /usr/local/sudo-times, !fqdn\n" +
+                sudoers + "\n");
+  writeFile(scratch_ / "pam.d/sudo",
+            "auth required pam_unix.so nodelay\naccount required pam_permit.so\nsession required "
+            "pam_permit.so\n");
+}
+
 bool Board::startSshd(const BoardOptions& options) {
   const fs::path sshd = findSshd(!options.pam.empty());
   const fs::path toolkit = options.cuda ? toolPath("cuda") : "";
@@ -111,9 +127,10 @@ bool Board::startSshd(const BoardOptions& options) {
       "ListenAddress 127.0.0.1:{}\nAuthorizedKeysFile {}\nPidFile none\nStrictModes "
       "no\nPermitUserRC no\n"
       "PasswordAuthentication no\nKbdInteractiveAuthentication no\nDisableForwarding yes\n"
-      "SetEnv {} PATH=/usr/bin:/bin HOME={} LD_LIBRARY_PATH={} \"CUDA_HOME={}\"\n",
-      port_, (scratch_ / "authorized_keys").string(), marker(), home().string(),
-      (home() / "lib").string(), isolated_ ? "" : toolkit.string());
+      "SetEnv {} PATH=/usr/bin:/bin{} HOME={} LD_LIBRARY_PATH={} \"CUDA_HOME={}\"\n",
+      port_, (scratch_ / "authorized_keys").string(), marker(),
+      options.sudoers.empty() ? "" : ":/usr/local/bin", home().string(), (home() / "lib").string(),
+      isolated_ ? "" : toolkit.string());
   writeFile(scratch_ / "sshd_config", config);
 
   std::vector<std::string> argv;
@@ -129,6 +146,10 @@ bool Board::startSshd(const BoardOptions& options) {
             sourcePath("docs/examples")};
     argv.insert(argv.end(), options.hidden.begin(), options.hidden.end());
     argv.emplace_back("--");
+    if (!options.sudoers.empty()) {
+      argv.erase(argv.begin());
+      argv.front() = sourcePath("tests/support/two_accounts.sh");
+    }
   }
   argv.insert(argv.end(), {sshd, "-D", "-e", "-f", scratch_ / "sshd_config"});
   sshd_ = std::make_unique<Child>(argv, scratch_ / "sshd.log");
@@ -146,6 +167,10 @@ void Board::configureSsh(const std::string& options) const {
                         options, port_, user_,
                         ownKey ? "" : "  IdentityFile " + userKey().string() + "\n",
                         knownHosts().string()));
+}
+
+std::string Board::shell(const std::string& line) const {
+  return run({"ssh", "-F", sshConfig(), "board", line});
 }
 
 void Board::requireIsolation() const {

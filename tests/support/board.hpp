@@ -35,6 +35,8 @@ struct BoardOptions {
   std::string pam = {};
   /// Files to add under /etc, /dev and /sys, by path and content. `Board::file` leads to them.
   std::map<std::string, std::string> files = {};
+  /// The lines of /etc/sudoers. They bring real sudo and a root account, which needs root here.
+  std::string sudoers = {};
 };
 
 /// A throwaway sshd on loopback, with keys, an account and a home folder of its own.
@@ -45,6 +47,8 @@ class Board {
  public:
   explicit Board(const BoardOptions& options = {});
 
+  /// Runs a shell line there, and returns its output, which starts with the login's greeting.
+  std::string shell(const std::string& line) const;  // NOLINT(modernize-use-nodiscard)
   /// Has the alias "board", and leads to nothing of the user's own.
   [[nodiscard]] fs::path sshConfig() const { return host() / "ssh_config"; }
   /// Puts options in front of the usual ones, where they win.
@@ -76,6 +80,7 @@ class Board {
   [[nodiscard]] int sshdPid() const { return sshd_->pid(); }
 
  private:
+  void addSudo(const std::string& sudoers) const;
   bool startSshd(const BoardOptions& options);
 
   Scratch scratch_;

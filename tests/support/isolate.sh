@@ -6,6 +6,9 @@ set -eu
 folder=$1 toolkit=$2
 shift 2
 
+# mount is set-user-ID, and with two accounts its owner is not this namespace's root.
+mount() { setpriv --no-new-privs mount "$@"; }
+
 mount --bind "$folder/passwd" /etc/passwd
 mount --bind "$folder/group" /etc/group
 mount --bind "$folder/pam.d" /etc/pam.d
@@ -30,9 +33,21 @@ if [ -d "$folder/root" ]; then
   done
 fi
 
+# This machine's own screen is not the board's.
+[ ! -d /tmp/.X11-unix ] || mount -t tmpfs tmpfs /tmp/.X11-unix
+
 while [ "$1" != -- ]; do
   if [ -d "$1" ]; then mount -t tmpfs tmpfs "$1"; elif [ -e "$1" ]; then mount --bind /dev/null "$1"; fi
   shift
 done
 shift
+if [ -d "$folder/sudo" ]; then
+  # sudo takes only what root owns, and looks for its parts in /usr/libexec.
+  mount -t tmpfs tmpfs /usr/libexec
+  cp -r "$folder/sudo/usr/libexec/sudo" /usr/libexec
+  install -D -m 4755 "$folder/sudo/usr/bin/sudo" /usr/local/bin/sudo
+  rm -f /etc/sudo*
+  install -m 440 "$folder/root/etc/sudoers" /etc
+  exec setpriv --reuid 1000 --regid 1000 --clear-groups --inh-caps -all --ambient-caps -all --pdeathsig KILL "$@"
+fi
 exec unshare --user --map-user=1000 --map-group=1000 setpriv --pdeathsig KILL "$@"

@@ -1,7 +1,9 @@
 #include "support/relay.hpp"
 
 #include <array>
+#include <deque>
 #include <stdexcept>
+#include <string>
 
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
@@ -10,6 +12,8 @@
 
 namespace cudap::test {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 sockaddr_in loopback(int port) {
   sockaddr_in address{};
@@ -37,17 +41,40 @@ int listenOn(int socket) {
   return ntohs(address.sin_port);
 }
 
-/// False at the end.
-bool pass(int from, int to, std::atomic<bool>& frozen, std::atomic<long>& count, long limit) {
-  if (frozen) return true;
-  std::array<char, 16384> buffer{};
-  const ssize_t size = ::read(from, buffer.data(), buffer.size());
-  if (size <= 0 || ::send(to, buffer.data(), static_cast<std::size_t>(size), MSG_NOSIGNAL) != size)
-    return false;
-  count += size;
-  if (limit >= 0 && count >= limit) frozen = true;
-  return true;
-}
+/// One direction.
+struct Way {
+  int from;
+  int to;
+  std::atomic<bool>& frozen;
+  std::atomic<long>& count;
+  const std::atomic<long>& limit;
+  /// With the time at which each is due. An empty one is the end.
+  std::deque<std::pair<Clock::time_point, std::string>> underway = {};
+
+  [[nodiscard]] bool reads() const {
+    return !frozen && (underway.empty() || !underway.back().second.empty());
+  }
+
+  void take(Clock::duration delay) {
+    std::string bytes(16384, '\0');
+    bytes.resize(
+        static_cast<std::size_t>(std::max<ssize_t>(::read(from, bytes.data(), bytes.size()), 0)));
+    count += std::ssize(bytes);
+    if (limit >= 0 && count >= limit) frozen = true;
+    underway.emplace_back(Clock::now() + delay, std::move(bytes));
+  }
+
+  /// False at the end.
+  bool deliver() {
+    for (; !underway.empty() && underway.front().first <= Clock::now(); underway.pop_front()) {
+      const std::string& bytes = underway.front().second;
+      if (bytes.empty() ||
+          ::send(to, bytes.data(), bytes.size(), MSG_NOSIGNAL) != std::ssize(bytes))
+        return false;
+    }
+    return true;
+  }
+};
 
 }  // namespace
 
@@ -58,10 +85,10 @@ int freePort() {
   return port;
 }
 
-Relay::Relay(int targetPort)
+Relay::Relay(int targetPort, std::chrono::microseconds roundTrip)
     : listener_(newSocket()),
       port_(listenOn(listener_)),
-      thread_([this, targetPort] { forward(targetPort); }) {}
+      thread_([this, targetPort, roundTrip] { forward(targetPort, roundTrip / 2); }) {}
 
 Relay::~Relay() {
   cut = true;
@@ -69,7 +96,7 @@ Relay::~Relay() {
   ::close(listener_);
 }
 
-void Relay::forward(int targetPort) {
+void Relay::forward(int targetPort, std::chrono::microseconds delay) {
   constexpr int tick = 10;
   for (pollfd incoming{listener_, POLLIN, 0}; ::poll(&incoming, 1, tick) != 1;) {
     if (cut) return;
@@ -79,13 +106,23 @@ void Relay::forward(int targetPort) {
   const sockaddr_in target = loopback(targetPort);
   bool open = ::connect(board, reinterpret_cast<const sockaddr*>(&target), sizeof target) == 0;
 
+  std::array<Way, 2> ways = {
+      Way{client, board, frozenToBoard, bytesToBoard, freezeAfter},
+      Way{board, client, frozenFromBoard, bytesFromBoard, freezeAfterReceiving}};
   while (open && !cut) {
-    std::array<pollfd, 2> sides = {pollfd{frozenToBoard ? -1 : client, POLLIN, 0},
-                                   pollfd{frozenFromBoard ? -1 : board, POLLIN, 0}};
-    ::poll(sides.data(), sides.size(), tick);
-    if (sides[0].revents != 0) open = pass(client, board, frozenToBoard, bytesToBoard, freezeAfter);
-    if (open && sides[1].revents != 0)
-      open = pass(board, client, frozenFromBoard, bytesFromBoard, freezeAfterReceiving);
+    std::array<pollfd, 2> sides = {};
+    std::chrono::nanoseconds wait = std::chrono::milliseconds(tick);
+    for (std::size_t i = 0; i < ways.size(); ++i) {
+      const Way& way = ways.at(i);
+      sides.at(i) = {way.reads() ? way.from : -1, POLLIN, 0};
+      if (!way.underway.empty()) wait = std::min(wait, way.underway.front().first - Clock::now());
+    }
+    const timespec timeout{0, std::max<long>(wait.count(), 0)};
+    ::ppoll(sides.data(), sides.size(), &timeout, nullptr);
+    for (std::size_t i = 0; i < ways.size(); ++i) {
+      if (sides.at(i).revents != 0 && ways.at(i).reads()) ways.at(i).take(delay);
+      open = open && ways.at(i).deliver();
+    }
   }
   ::close(client);
   ::close(board);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <thread>
 
 namespace cudap::test {
@@ -11,7 +12,8 @@ int freePort();
 /// Forwards one TCP connection on loopback, and can misbehave as a poor link does.
 class Relay {
  public:
-  explicit Relay(int targetPort);
+  /// Each way takes half of `roundTrip` longer.
+  explicit Relay(int targetPort, std::chrono::microseconds roundTrip = {});
   ~Relay();
 
   [[nodiscard]] int port() const { return port_; }
@@ -29,7 +31,7 @@ class Relay {
   std::atomic<long> freezeAfterReceiving = -1;
 
  private:
-  void forward(int targetPort);
+  void forward(int targetPort, std::chrono::microseconds delay);
 
   int listener_;
   int port_;

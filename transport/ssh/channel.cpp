@@ -148,18 +148,20 @@ Task<std::shared_ptr<Process>> startOnChannel(std::shared_ptr<Connection> connec
 
 Task<std::shared_ptr<Process>> openTunnel(std::shared_ptr<Connection> connection, Settings next) {
   const auto failure = [&](const std::string& why) {
-    return Error(fmt::format("The jump host {} cannot reach {}: {}.", next.jumpHost->host,
-                             next.address(), why),
-                 fmt::format("Check that this is on and running sshd, and that the jump host's sshd "
-                             "allows TCP forwarding; `{}` must work.",
-                             next.sshCommand));
+    return Error(
+        fmt::format("The jump host {} cannot reach {}: {}.", next.jumpHost->host, next.address(),
+                    why),
+        fmt::format("Check that this is on and running sshd, and that the jump host's sshd "
+                    "allows TCP forwarding; `{}` must work.",
+                    next.sshCommand));
   };
   const Alarm deadline(connection->executor(), next.connectTimeout, [&] {
     connection->fail(failure(fmt::format("no answer in {} s", next.connectTimeout.count())));
   });
   LIBSSH2_CHANNEL* channel = nullptr;
   co_await connection->drive([&] {
-    channel = libssh2_channel_direct_tcpip(connection->session(), next.host.c_str(), std::stoi(next.port));
+    channel = libssh2_channel_direct_tcpip(connection->session(), next.host.c_str(),
+                                           std::stoi(next.port));
     return channel != nullptr ? 0 : libssh2_session_last_errno(connection->session());
   });
   if (channel == nullptr) throw failure(connection->lastError());

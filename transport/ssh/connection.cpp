@@ -24,7 +24,8 @@ constexpr std::chrono::seconds keepAliveAfter{3};
 Error unreachable(const Settings& settings, const std::string& why) {
   if (settings.isJumpHost) {
     return Error(fmt::format("Cannot reach the jump host at {}: {}.", settings.address(), why),
-                 fmt::format("Check ProxyJump in the SSH configuration; `{}` must work.", settings.sshCommand));
+                 fmt::format("Check ProxyJump in the SSH configuration; `{}` must work.",
+                             settings.sshCommand));
   }
   return Error(fmt::format("Cannot reach the board at {}: {}.", settings.address(), why),
                fmt::format("Check that it is on, on this network and running sshd, and that "

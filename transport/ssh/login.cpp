@@ -39,9 +39,10 @@ Error refusal(const Login& login, const std::string& methods) {
                            : " Type it when asked; if your editor did not ask, set "
                              "\"passwordCommand\" or the variable SSH_ASKPASS.";
   if (settings.isJumpHost) {
-    return Error(fmt::format("The jump host {} refused the login of \"{}\".{}", settings.address(),
-                             settings.user, notes),
-                 fmt::format("Put your key there with ssh-copy-id; `{}` must work.", settings.sshCommand));
+    return Error(
+        fmt::format("The jump host {} refused the login of \"{}\".{}", settings.address(),
+                    settings.user, notes),
+        fmt::format("Put your key there with ssh-copy-id; `{}` must work.", settings.sshCommand));
   }
   return Error(fmt::format("{} refused the login of \"{}\".{}{}", settings.address(), settings.user,
                            notes, asking),

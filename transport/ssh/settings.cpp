@@ -35,20 +35,22 @@ class Options {
   /// `ssh -G` leaves `~`, `${NAME}` and `%` tokens in some paths. A shell line's variables
   /// are left to the shell.
   [[nodiscard]] std::string expand(const std::string& path, bool variables = true) const {
-    const std::map<char, std::string> tokens = {{'%', "%"},
-                                                {'d', expandHome("~")},
-                                                {'h', (*this)["hostname"]},
-                                                {'k', (*this)[all("hostkeyalias").empty() ? "host" : "hostkeyalias"]},
-{'l', hostName()},
-                                                {'n', (*this)["host"]},
-                                                {'p', (*this)["port"]},
-                                                {'r', (*this)["user"]},
-                                                {'u', environmentValue("USER")}};
+    const std::map<char, std::string> tokens = {
+        {'%', "%"},
+        {'d', expandHome("~")},
+        {'h', (*this)["hostname"]},
+        {'k', (*this)[all("hostkeyalias").empty() ? "host" : "hostkeyalias"]},
+        {'l', hostName()},
+        {'n', (*this)["host"]},
+        {'p', (*this)["port"]},
+        {'r', (*this)["user"]},
+        {'u', environmentValue("USER")}};
     std::string result;
     for (std::size_t i = 0; i < path.size(); ++i) {
       if (path[i] == '%' && tokens.contains(path[i + 1])) {
         result += tokens.at(path[++i]);
-      } else if (variables && path.compare(i, 2, "${") == 0 && path.find('}', i) != std::string::npos) {
+      } else if (variables && path.compare(i, 2, "${") == 0 &&
+                 path.find('}', i) != std::string::npos) {
         const std::size_t end = path.find('}', i);
         result += environmentValue(path.substr(i + 2, end - i - 2));
         i = end;
@@ -202,8 +204,9 @@ Task<Settings> resolve(Machine& here, Destination destination) {
 
   constexpr int mostJumps = 8;
   if (destination.hostsBehind == mostJumps) {
-    throw Error(fmt::format("ProxyJump leads through over {} hosts, or in a circle.", mostJumps),
-                fmt::format("Set `ProxyJump none` for {} in the SSH configuration.", destination.host));
+    throw Error(
+        fmt::format("ProxyJump leads through over {} hosts, or in a circle.", mostJumps),
+        fmt::format("Set `ProxyJump none` for {} in the SSH configuration.", destination.host));
   }
   settings.jumpHost->configFile = destination.configFile;
   settings.jumpHost->hostsBehind = destination.hostsBehind + 1;

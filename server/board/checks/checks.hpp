@@ -55,9 +55,13 @@ struct Evidence {
   [[nodiscard]] std::string operator[](const std::string& name) const {
     return has(name) ? facts.at(name) : "";
   }
-  /// "the board" or "this machine".
-  [[nodiscard]] const char* place() const { return launch.board ? "the board" : "this machine"; }
+  [[nodiscard]] const char* place() const {
+    if (launch.container) return "the container";
+    return launch.board ? "the board" : "this machine";
+  }
   [[nodiscard]] std::optional<Jetson> jetson() const;
+  /// Whether a container has the capability SYS_PTRACE.
+  [[nodiscard]] bool mayTrace() const;
   /// Whether any of the binaries is seen to use CUDA.
   [[nodiscard]] bool usesCuda() const;
   /// Makes a finding of something that only debugging on the GPU needs. It is a warning at most,
@@ -75,6 +79,7 @@ void checkPaths(const Evidence& evidence, Findings& findings);
 /// `place` is where it runs.
 void checkDebugger(const Evidence& evidence, const char* place, Findings& findings);
 void checkServer(const Evidence& evidence, Findings& findings);
+void checkContainer(const Evidence& evidence, Findings& findings);
 void checkGpu(const Evidence& evidence, Findings& findings);
 void checkBinary(const Evidence& evidence, const Binary& binary, Findings& findings);
 

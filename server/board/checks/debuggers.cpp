@@ -43,9 +43,9 @@ Finding checkRelease(const Evidence& evidence) {
             "Install what it lacks, or set \"debuggerPath\" to another."};
   }
   const std::string toolkit = toolkitIn(banner);
-  const std::string text = fmt::format("{} is {} GDB {}.{}", path,
-                                       toolkit.empty() ? "plain" : "cuda-gdb " + toolkit + ", on",
-                                       gdb[0], gdb[1]);
+  const std::string text =
+      fmt::format("{} is {} GDB {}.{}", path,
+                  toolkit.empty() ? "plain" : "cuda-gdb " + toolkit + ", on", gdb[0], gdb[1]);
   if (gdb < Release{7, 12}) {
     return {"debugger", Failure, text + ", which is older than cudap supports (7.12).",
             "Flash JetPack 4.6 or later, or set \"debuggerPath\" to a newer one."};
@@ -106,9 +106,9 @@ void checkServer(const Evidence& evidence, Findings& findings) {
   const std::string path = evidence["server"];
   if (path.empty()) {
     if (evidence.launch.debugsFromHost()) {
-      findings.push_back({"server", Failure, "There is no cuda-gdbserver or gdbserver on the board.",
-                          "Install it there, set \"serverPath\", or leave out \"debuggerOn\".",
-                          Refuse});
+      findings.push_back(
+          {"server", Failure, "There is no cuda-gdbserver or gdbserver on the board.",
+           "Install it there, set \"serverPath\", or leave out \"debuggerOn\".", Refuse});
     } else if (evidence["debugger.is"] == "executable") {
       findings.push_back(
           {"server", Ok, "There is none beside the debugger, which will run the program itself."});

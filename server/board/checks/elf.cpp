@@ -93,10 +93,9 @@ class ElfReader {
 
   void readSections() {
     for (const std::string& entry : table(1)) {
-      const Section section{numberAt(entry, 0, 4), numberAt(entry, 4, 4),
-                            numberAt(entry, 8 + 2 * word_, word_),
-                            numberAt(entry, 8 + 3 * word_, word_),
-                            numberAt(entry, 8 + 4 * word_, 4)};
+      const Section section{
+          numberAt(entry, 0, 4), numberAt(entry, 4, 4), numberAt(entry, 8 + 2 * word_, word_),
+          numberAt(entry, 8 + 3 * word_, word_), numberAt(entry, 8 + 4 * word_, 4)};
       const bool within =
           section.offset <= file_.size() && section.size <= file_.size() - section.offset;
       if (!within && section.type != noBitsSection) throw Damaged();

@@ -15,9 +15,10 @@ Finding checkAccess(const Evidence& evidence, const Jetson& jetson) {
   if (device.empty()) {
     return {"gpu-access", Warning,
             "The GPU has no debug device: neither /dev/nvhost-dbg-gpu nor /dev/nvgpu/igpu0/dbg.",
-            "Check that `lsmod` lists nvgpu. A container needs them passed in with `--device`.",
-            Notice};
+            "Check that `lsmod` lists nvgpu.", Notice};
   }
+  if (evidence.launch.sudo)
+    return {"gpu-access", Ok, fmt::format("With \"sudo\", root opens {}.", device)};
   if (!evidence.has("gpu.denied"))
     return {"gpu-access", Ok, fmt::format("{} can open {}.", evidence["account"], device)};
 
@@ -28,10 +29,11 @@ Finding checkAccess(const Evidence& evidence, const Jetson& jetson) {
   return {"gpu-access", Failure,
           fmt::format("{} may not open {}, so CUDA will fail to start under the debugger.",
                       evidence["account"], device),
-          groupMay ? fmt::format("Run `sudo usermod -aG {} {}` on {}{}.", group, evidence["account"],
-                                 evidence.place(), evidence.launch.board ? "" : ", and log in again")
-                   : fmt::format("Run `sudo chown {} {}` on {} after each boot, or debug as root.",
-                                 evidence["account"], device, evidence.place()),
+          groupMay
+              ? fmt::format("Run `sudo usermod -aG {} {}` on {}{}.", group, evidence["account"],
+                            evidence.place(), evidence.launch.board ? "" : ", and log in again")
+              : fmt::format("Run `sudo chown {} {}` on {} after each boot, or set \"sudo\": true.",
+                            evidence["account"], device, evidence.place()),
           Notice};
 }
 
@@ -60,12 +62,13 @@ Finding checkWatchdog(const Evidence& evidence, const Jetson& jetson) {
   if (state == "N") return {"watchdog", Ok, "The GPU's watchdog is off."};
   if (jetson.l4t >= Release{34})
     return {"watchdog", Ok, "From JetPack 5, the GPU's watchdog can be left on."};
-  const std::string file = state.empty() ? "/sys/kernel/debug/gpu.0/timeouts_enabled"
-                                         : evidence["gpu.watchdog.file"];
+  const std::string file =
+      state.empty() ? "/sys/kernel/debug/gpu.0/timeouts_enabled" : evidence["gpu.watchdog.file"];
   return {"watchdog", Warning,
-          state.empty() ? "The GPU's watchdog, which only root can see, may end a kernel that stays "
-                          "stopped for 5 s."
-                        : "The GPU's watchdog is on, and may end a kernel that stays stopped for 5 s.",
+          state.empty()
+              ? "The GPU's watchdog, which only root can see, may end a kernel that stays "
+                "stopped for 5 s."
+              : "The GPU's watchdog is on, and may end a kernel that stays stopped for 5 s.",
           fmt::format("Run `echo N | sudo tee {}` on {} after each boot.", file, evidence.place()),
           state.empty() ? Silent : Notice};
 }
@@ -74,15 +77,17 @@ Finding checkDesktop(const Evidence& evidence, const Jetson& jetson) {
   const std::string desktop = evidence["gpu.desktop"];
   if (desktop.empty()) return {"desktop", Ok, "No desktop shares the GPU."};
   if (jetson.sm == 0 || jetson.sm >= 60)
-    return {"desktop", Ok, fmt::format("{} shares the GPU, which can switch between them.", desktop)};
-  return {"desktop", Warning,
-          fmt::format("{} runs on a GPU that cannot preempt a kernel, so cuda-gdb may refuse the GPU "
-                      "or freeze the desktop.",
-                      desktop),
-          fmt::format("Run `sudo systemctl stop display-manager` on {}, or put `set cuda "
-                      "software_preemption on` in \"initCommands\".",
-                      evidence.place()),
-          Notice};
+    return {"desktop", Ok,
+            fmt::format("{} shares the GPU, which can switch between them.", desktop)};
+  return {
+      "desktop", Warning,
+      fmt::format("{} runs on a GPU that cannot preempt a kernel, so cuda-gdb may refuse the GPU "
+                  "or freeze the desktop.",
+                  desktop),
+      fmt::format("Run `sudo systemctl stop display-manager` on {}, or put `set cuda "
+                  "software_preemption on` in \"initCommands\".",
+                  evidence.place()),
+      Notice};
 }
 
 }  // namespace
@@ -90,7 +95,10 @@ Finding checkDesktop(const Evidence& evidence, const Jetson& jetson) {
 void checkGpu(const Evidence& evidence, Findings& findings) {
   const std::optional<Jetson> jetson = evidence.jetson();
   if (!jetson) return;
-  for (const auto check : {checkAccess, checkBackEnd, checkWatchdog, checkDesktop})
+  // A container's own check names the flags.
+  if (!evidence.launch.container)
+    findings.push_back(evidence.forGpu(checkAccess(evidence, *jetson)));
+  for (const auto check : {checkBackEnd, checkWatchdog, checkDesktop})
     findings.push_back(evidence.forGpu(check(evidence, *jetson)));
 }
 

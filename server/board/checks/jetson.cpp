@@ -10,22 +10,40 @@ using enum Finding::Status;
 using enum Finding::AtLaunch;
 
 constexpr auto smOfChip = std::to_array<std::pair<std::string_view, int>>({
-    {"tegra124", 32},  // TK1
-    {"tegra210", 53},  // TX1, Nano
-    {"tegra186", 62},  // TX2
-    {"tegra194", 72},  // Xavier
-    {"tegra23", 87},   // Orin, which early kernels call tegra23x
+    {"tegra124", 32},   // TK1
+    {"tegra210", 53},   // TX1, Nano
+    {"tegra186", 62},   // TX2
+    {"tegra194", 72},   // Xavier
+    {"tegra23", 87},    // Orin, which early kernels call tegra23x
     {"tegra264", 110},  // Thor
 });
 
 /// The first L4T of each JetPack.
 constexpr auto jetpacks = std::to_array<std::pair<Release, const char*>>({
-    {{21}, "1 to 3.1"}, {{23}, "2"},         {{24, 2, 1}, "2.3 or 3.0"}, {{27}, "3.0"},
-    {{28, 1}, "3.1"},   {{28, 2}, "3.2"},    {{28, 2, 1}, "3.2 or 3.3"}, {{28, 3}, "3.3"},
-    {{31}, "4.0"},      {{31, 0, 2}, "4.1"}, {{32, 1}, "4.2"},           {{32, 3}, "4.3"},
-    {{32, 4}, "4.4"},   {{32, 5}, "4.5"},    {{32, 6}, "4.6"},           {{34}, "5.0"},
-    {{35, 2}, "5.1"},   {{36}, "6.0"},       {{36, 4}, "6.1"},           {{36, 4, 3}, "6.2"},
-    {{36, 6}, "6"},     {{38}, "7.0"},       {{38, 3}, "7.1"},           {{39}, "7.2"},
+    {{21}, "1 to 3.1"},
+    {{23}, "2"},
+    {{24, 2, 1}, "2.3 or 3.0"},
+    {{27}, "3.0"},
+    {{28, 1}, "3.1"},
+    {{28, 2}, "3.2"},
+    {{28, 2, 1}, "3.2 or 3.3"},
+    {{28, 3}, "3.3"},
+    {{31}, "4.0"},
+    {{31, 0, 2}, "4.1"},
+    {{32, 1}, "4.2"},
+    {{32, 3}, "4.3"},
+    {{32, 4}, "4.4"},
+    {{32, 5}, "4.5"},
+    {{32, 6}, "4.6"},
+    {{34}, "5.0"},
+    {{35, 2}, "5.1"},
+    {{36}, "6.0"},
+    {{36, 4}, "6.1"},
+    {{36, 4, 3}, "6.2"},
+    {{36, 6}, "6"},
+    {{38}, "7.0"},
+    {{38, 3}, "7.1"},
+    {{39}, "7.2"},
     {{39, 3}, "7.2 or later"},
 });
 
@@ -49,8 +67,9 @@ Finding identify(const Evidence& evidence) {
   if (!jetson->jetpack.empty()) text += ", JetPack " + jetson->jetpack;
   if (major == 0 || jetson->l4t >= Release{28, 2}) return {"board", Ok, text + "."};
   return {"board", Warning, text + ". Its cuda-gdb is older than cudap supports (GDB 7.12).",
-          major < 23 ? "The TK1 has no newer one. For host code, set \"debuggerPath\" to a newer gdb."
-                     : "Flash JetPack 4.6.",
+          major < 23
+              ? "The TK1 has no newer one. For host code, set \"debuggerPath\" to a newer gdb."
+              : "Flash JetPack 4.6.",
           !evidence.launch.noDebug && contains(evidence["debugger"], "cuda-gdb") ? Notice : Silent};
 }
 
@@ -68,7 +87,8 @@ Finding checkToolkit(const Evidence& evidence) {
             fmt::format("{} does not run: {}", evidence["nvcc"], evidence["nvcc.banner"]),
             "Install the toolkit again."};
   }
-  return {"toolkit", Ok, fmt::format("CUDA {}.{}, with {}.", release[0], release[1], evidence["nvcc"])};
+  return {"toolkit", Ok,
+          fmt::format("CUDA {}.{}, with {}.", release[0], release[1], evidence["nvcc"])};
 }
 
 std::optional<std::uint64_t> numberIn(const std::string& text) {

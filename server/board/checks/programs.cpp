@@ -26,7 +26,8 @@ Finding notAProgram(const Binary& binary) {
             "Name the executable that it starts, or start it yourself and attach."};
   }
   if (binary.elf.kind == Elf::Kind::Damaged)
-    return {"program", Failure, binary.name + " is cut short or damaged.", "Build or copy it again."};
+    return {"program", Failure, binary.name + " is cut short or damaged.",
+            "Build or copy it again."};
   return {"program", Failure, binary.name + " is not a Linux executable.",
           "Name the file that the linker wrote."};
 }
@@ -43,11 +44,12 @@ Finding checkCpu(const Evidence& evidence, const Binary& binary) {
   if (boards == "armhf") fix += ", or cross-compile it with `nvcc -ccbin arm-linux-gnueabihf-g++`";
   if (!evidence.launch.board) fix += ", or set \"board\" to where it runs";
   if ((own == "armhf" && boards == "aarch64") || (own == "x86" && boards == "x86-64"))
-    return {"cpu", Warning, text + " It needs 32-bit libraries, and cannot use CUDA.", fix + ".", Notice};
+    return {"cpu", Warning, text + " It needs 32-bit libraries, and cannot use CUDA.", fix + ".",
+            Notice};
   // The kernel may have an emulator for it, though gdb cannot use that. A server of the user's
   // choice may be one.
-  const bool hopeless =
-      !evidence.launch.noDebug && evidence.launch.serverPath.empty() && evidence.launch.mode == config::Mode::Launch;
+  const bool hopeless = !evidence.launch.noDebug && evidence.launch.serverPath.empty() &&
+                        evidence.launch.mode == config::Mode::Launch;
   return {"cpu", Failure, text, fix + ".", hopeless ? Refuse : Notice};
 }
 
@@ -74,11 +76,11 @@ void checkLibraries(const Evidence& evidence, const Binary& binary, Findings& fi
       "Build it on {}, or against a copy of its root folder (`--sysroot`).", evidence.place());
   if (!glibc.empty()) {
     // Other libraries can be supplied in ways that the probe does not see. This one cannot.
-    findings.push_back({"libraries", Failure,
-                        fmt::format("{} needs {}, but {} has {}.", binary.name, glibc,
-                                    evidence.place(),
-                                    evidence["glibc"].empty() ? "an older one" : evidence["glibc"]),
-                        rebuild, binary.elf.loader.empty() ? Notice : Refuse});
+    findings.push_back(
+        {"libraries", Failure,
+         fmt::format("{} needs {}, but {} has {}.", binary.name, glibc, evidence.place(),
+                     evidence["glibc"].empty() ? "an older one" : evidence["glibc"]),
+         rebuild, binary.elf.loader.empty() ? Notice : Refuse});
   } else if (!versions.empty()) {
     findings.push_back({"libraries", Failure,
                         fmt::format("{} needs {}, which the libraries on {} are too old to have.",
@@ -119,13 +121,13 @@ Finding checkDeviceDebugInfo(const Binary& binary) {
     return {"device-debug", Ok, binary.name + " has debug information for its kernels."};
   if (built > 0) {
     return {"device-debug", Ok,
-            fmt::format("{} has debug information for {} of its {} GPU modules.", binary.name, built,
-                        modules.size())};
+            fmt::format("{} has debug information for {} of its {} GPU modules.", binary.name,
+                        built, modules.size())};
   }
-  return {"device-debug", Warning,
-          binary.name + " was built without -G, so breakpoints and variables in kernels will not work.",
-          "Build it with `nvcc -g -G` (in CMake, -DCMAKE_CUDA_FLAGS_DEBUG=\"-g -G\").",
-          Notice};
+  return {
+      "device-debug", Warning,
+      binary.name + " was built without -G, so breakpoints and variables in kernels will not work.",
+      "Build it with `nvcc -g -G` (in CMake, -DCMAKE_CUDA_FLAGS_DEBUG=\"-g -G\").", Notice};
 }
 
 /// From worst to best.
@@ -157,16 +159,17 @@ Finding checkSm(const Binary& binary, int sm) {
                                  image.exactSm ? "a" : "", image.familySm ? "f" : ""));
     }
   }
-  const std::string text = fmt::format("{} has GPU code for {}", binary.name, fmt::join(targets, ", "));
+  const std::string text =
+      fmt::format("{} has GPU code for {}", binary.name, fmt::join(targets, ", "));
   if (sm == 0 || worst == Fit::Exact) return {"sm", Ok, text + "."};
   const std::string fix = fmt::format(
       "Build it with `nvcc -arch=sm_{0}` (in CMake, -DCMAKE_CUDA_ARCHITECTURES={0}).", sm);
   if (best == Fit::None && binary.elf.device.complete)
     return {"sm", Failure, fmt::format("{}, and none that runs on sm_{}.", text, sm), fix, Notice};
-  const char* consequence =
-      worst == Fit::None  ? "some of its kernels have none that runs on"
-      : worst == Fit::Ptx ? "the driver must compile its PTX, and be no older than nvcc, for"
-                          : "on a Jetson NVIDIA does not promise that this runs on";
+  const char* consequence = worst == Fit::None ? "some of its kernels have none that runs on"
+                            : worst == Fit::Ptx
+                                ? "the driver must compile its PTX, and be no older than nvcc, for"
+                                : "on a Jetson NVIDIA does not promise that this runs on";
   return {"sm", Warning, fmt::format("{}; {} sm_{}.", text, consequence, sm), fix, Notice};
 }
 

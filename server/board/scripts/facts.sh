@@ -2,8 +2,6 @@
 # The part of the probe that gathers facts for the checks. It changes nothing. cudap puts it in front
 # of probe.sh, and each uses functions of the other.
 
-say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
-
 one_line() { tr '\n\0' '[|*]' | cut -c1-4000; }
 
 nearest_existing() {
@@ -16,7 +14,7 @@ nearest_existing() {
 
 free_kib() { df -Pk -- "$1" | sed -n 's/.* \([0-9][0-9]*\)  *[0-9]*% .*/\1/p'; }
 
-# usage: machine_facts FOLDER
+# A container may hide that it is on a Jetson. usage: machine_facts FOLDER [IS_CONTAINER]
 machine_facts() {
   say cpu "$(uname -m)"
   say glibc "$(getconf GNU_LIBC_VERSION)"
@@ -33,7 +31,7 @@ machine_facts() {
   [ -r /etc/nv_tegra_release ] && read -r l4t </etc/nv_tegra_release
   case $l4t:$chip in
     :*nvidia,tegra*) l4t=$(dpkg-query -W nvidia-l4t-core | cut -f2) ;;
-    :*) return ;;
+    :*) [ -z "${2-}" ] || gpu_facts; return ;;
   esac
   say chip "$chip"
   say l4t "$l4t"
@@ -47,6 +45,7 @@ gpu_facts() {
     say gpu.device "$device"
     [ -r "$device" ] && [ -w "$device" ] && continue
     say gpu.denied "$(stat -Lc '%A %G' "$device")"
+    say gpu.denied.group "$(stat -Lc %g "$device")"
     break
   done
   for switch in /sys/kernel/debug/*/timeouts_enabled; do
@@ -160,3 +159,55 @@ software_facts() {
   say nvcc "$nvcc"
   [ -z "$nvcc" ] || say nvcc.banner "$(briefly "$nvcc" --version 2>&1 </dev/null | one_line)"
 }
+
+# Asked on the board and in the container, to see what the container lacks.
+container_facts() {
+  say devices "$(for node in /dev/nvmap /dev/nvhost-dbg-gpu /dev/nvgpu/igpu0/dbg; do
+    [ -e "$node" ] && printf '%s ' "$node"
+  done)"
+  say capabilities "$(sed -n 's/^CapBnd:[^0-9a-f]*//p' /proc/self/status)"
+}
+
+# The first X server here that lets this account in, with the key that it takes.
+find_display() {
+  client=$(on_path xprop) && set -- "$client" -root WM_NAME ||
+    { client=$(on_path xset) && set -- "$client" q; } || return
+  for socket in /tmp/.X11-unix/X[0-9]*; do
+    [ -S "$socket" ] || continue
+    for key in "${XAUTHORITY:-/}" "/run/user/$(id -u)/gdm/Xauthority" \
+      "/run/user/$(id -u)"/.mutter-Xwaylandauth.* "$HOME/.Xauthority" ''; do
+      [ -z "$key" ] || [ -f "$key" ] || continue
+      DISPLAY=:${socket##*X} XAUTHORITY=${key:-/dev/null} timeout -s KILL 2 "$@" >/dev/null || continue
+      say display ":${socket##*X}"
+      say display.key "$key"
+      return
+    done
+  done
+}
+
+# The first few files that match. usage: library_facts PATTERN_LINES FOLDER:FOLDER...
+library_facts() (
+  patterns=$1
+  set -f
+  IFS=:
+  # shellcheck disable=SC2086  # One word for each folder.
+  set -- $2
+  for root; do
+    shift
+    case $root in /*) set -- "$@" "$root" ;; esac
+  done
+  printf '%s\n' "$patterns" | while IFS= read -r pattern; do
+    (
+      case $pattern in /*) set -- "$(nearest_existing "${pattern%%[*?[]*}")" ;; esac
+      timeout 2 find -H "$@" -path "*/${pattern#/}*" \( -name '*.so' -o -name '*.so.*' \) \
+        -xtype f -exec readlink -f {} +
+    )
+  done | sort -u | head -n 8 | {
+    count=0
+    while IFS= read -r file; do
+      say "library.$count" "$file"
+      excerpt "library.$count" "$file"
+      count=$((count + 1))
+    done
+  }
+)

@@ -2,8 +2,9 @@
 # Outlives cudap just long enough to end everything that cudap started here.
 #
 # Each line of input is an order: "program PID" names the program, "pause" stops it, "interrupt" is
-# its Ctrl+C, "wake" wakes the debug server, and any other is only a heartbeat. Each gets an empty line
-# back. The end of input, or no line for `patience` seconds (0: no limit), starts the clean-up.
+# its Ctrl+C, "release" undoes a stop that it made itself, "wake" wakes the debug server, and any other
+# is only a heartbeat. Each gets an empty line back. The end of input, or no line for
+# `patience` seconds (0: no limit), starts the clean-up.
 #
 # A `stop_signal` of 0 is for a program that was attached to, which is let go and lives on.
 #
@@ -29,6 +30,7 @@ birth() { sed 's/.*) //;/^[ZX]/d' "/proc/$program/stat" | cut -d' ' -f20; }
   program_gone() { [ -z "$program_birth" ] || [ "$(birth)" != "$program_birth" ]; }
   program_free() { ! grep -qs '^TracerPid:[^0-9]*[1-9]' "/proc/$program/status" || program_gone; }
   program_held() { grep -qs '^State:[^a-zA-Z]*[tT]' "/proc/$program/status"; }
+  build_gone() { [ -z "$(marked build)" ]; }
   debugger_gone() { [ -z "$(marked debugger)" ]; }
   # Repeated, because a process can fork between the search and the kill.
   all_killed() { ! kill_marked ''; }
@@ -92,6 +94,9 @@ server_let_go() {
 }
 
 clean_up() {
+  # make removes a half-written file only if it gets the chance.
+  # shellcheck disable=SC2046  # One word for each process.
+  build_gone || { kill -TERM $(marked build); await build_gone 20; }
   kill_marked relay
   [ "$listener" != none ] || find_program
   if [ "$stop_signal" = 0 ]; then
@@ -116,6 +121,7 @@ while order=$(timeout "$patience" sh -c 'read -r line && echo "$line"'); do
   case $order in
     pause) kill -STOP "$program" ;;
     interrupt) find_program && kill -INT "-$program" ;;
+    release) kill -CONT "$program" ;;
     wake) wake_server ;;
     program\ [1-9]*)
       program=${order#program }

@@ -1,32 +1,15 @@
 #!/bin/sh
-# Finds out, in one go, what a launch needs to know. Each answer is a line "cudap:NAME=VALUE", which
-# sets it apart from whatever the login shell prints.
+# Finds out, in one go, what a launch needs to know. Its arguments are NAME=VALUE, up to a "--".
 # `wanted` says which of "gdb" and "server" run here: one of them, or "both".
 # `asker` is "launch", or "doctor", for whom it takes more time and changes nothing.
-asker=$1 wanted=$2 folder=$3 debugger=$4 server=$5 program=$6 local_size=$7 cwd=$8 input=$9
-pid=${10-} gpu_dump=${11-} own_library_path=${12-}
-
-# usage: resolve PATH BASE
-resolve() {
-  case $1 in
-    '') printf '%s\n' "$2" ;;
-    /*) printf '%s\n' "$1" ;;
-    \~ | \~/*) printf '%s\n' "$HOME${1#?}" ;;
-    *) printf '%s\n' "$2/$1" ;;
-  esac
-}
-
-runnable() { [ -f "$1" ] && [ -x "$1" ]; }
-
-# Not `command -v`, which also answers for the shell's built-ins.
-on_path() (
-  IFS=:
-  set -f
-  for entry in $PATH; do
-    case $entry in /*) runnable "$entry/$1" && printf '%s\n' "$entry/$1" && return ;; esac
-  done
-  return 1
-)
+asker='' wanted='' folder='' debugger='' server='' program='' local_size='' cwd='' input='' pid=''
+gpu_dump='' own_library_path='' own_path='' libraries='' library_roots='' seeks_display='' held=''
+in_container=''
+while [ "$1" != -- ]; do
+  eval "${1%%=*}=\${1#*=}"
+  shift
+done
+shift
 
 # A path as the user gave it, where a bare name may also be on PATH.
 locate() {
@@ -35,16 +18,6 @@ locate() {
     *) [ ! -e "$folder/$1" ] && on_path "$1" && return ;;
   esac
   resolve "$1" "$folder"
-}
-
-# The toolkit is not on the PATH of a command that sshd starts.
-in_toolkit() {
-  on_path "$1" && return
-  newest=$(printf '%s\n' /usr/local/cuda-*/bin/"$1" | sort -t- -k2,2rn | head -n 1)
-  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/$1" "/usr/local/cuda/bin/$1" "$newest"; do
-    runnable "$candidate" && printf '%s\n' "$candidate" && return
-  done
-  return 1
 }
 
 # usage: find_tool gdb|gdbserver
@@ -98,6 +71,7 @@ else
   say folder.error "$(mkdir -p -- "$folder" 2>&1)"
 fi
 describe folder "$folder"
+say folder.real "$(readlink -f -- "$folder")"
 cwd=$(resolve "$cwd" "$folder")
 describe cwd "$cwd"
 
@@ -107,6 +81,11 @@ describe_input gpu_dump "$gpu_dump"
 if [ -n "$pid" ]; then
   # Where the file has been replaced, the link still leads to the one that runs.
   program=$(readlink "/proc/$pid/exe")
+  case $held in
+    '') ;;
+    */*) program=$(readlink -f -- "$(resolve "$held" "/proc/$pid/cwd")") ;;
+    *) program=$(on_path "$held") ;;
+  esac
   runnable "$program" || program=/proc/$pid/exe
   field() { sed -n "s/^$1:[^0-9]*\([0-9]*\).*/\1/p" "/proc/$pid/status"; }
   say process.owner "$(field Uid)"
@@ -114,7 +93,7 @@ if [ -n "$pid" ]; then
   say user "$(id -u)"
   say ptrace_scope "$(cat /proc/sys/kernel/yama/ptrace_scope)"
 elif [ -z "$local_size" ]; then
-  [ -z "$program" ] || program=$(locate "$program")
+  [ -z "$program" ] || program=$(PATH=$own_path:$PATH && locate "$program")
 else
   say upload "$local_size"
   program=$(resolve "$program" "$folder")
@@ -138,10 +117,12 @@ runnable "$server" && say server.banner "$("$server" --version 2>&1 </dev/null |
 cd "$cwd" 2>/dev/null || :
 {
   search_libraries_in "${own_library_path:-${LD_LIBRARY_PATH-}}"
-  machine_facts "$folder"
+  machine_facts "$folder" "$in_container"
+  [ -z "$in_container" ] || container_facts
+  [ -z "$seeks_display" ] || find_display
+  [ -z "$libraries" ] || library_facts "$libraries" "$folder:$library_roots"
   [ "$asker" = launch ] || software_facts
   # Three arguments for each binary, where no path stands for the program.
-  shift 12
   count=0
   while [ $# -ge 3 ]; do
     binary_facts "binary.$count" "$(resolve "${1:-$program}" "$folder")" "$2" "$3"

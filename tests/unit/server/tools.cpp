@@ -65,13 +65,16 @@ TEST_CASE("memcheck: scripted compute-sanitizer output becomes findings") {
 =========         Host Frame: cudaMalloc [0x56624] in app
 ========= Target application returned an error
 ========= ERROR SUMMARY: 5 errors
-)", project.path());
+)",
+                                             project.path());
   const std::string here = project.path();
   REQUIRE(log.findings.size() == 4);
   CHECK(log.findings[0].place == here + "/k.cu:39");
-  CHECK(log.findings[0].message ==
-        "Invalid __global__ read of size 4 bytes by thread (7,0,0) in block (1,0,0); Address 0x7f0040 "
-        "is out of bounds and is 1 bytes after the nearest allocation at 0x7f0000 of size 64 bytes");
+  CHECK(
+      log.findings[0].message ==
+      "Invalid __global__ read of size 4 bytes by thread (7,0,0) in block (1,0,0); Address "
+      "0x7f0040 "
+      "is out of bounds and is 1 bytes after the nearest allocation at 0x7f0000 of size 64 bytes");
   CHECK(log.findings[0].count == 2);
   CHECK(log.findings[1].place == here + "/k.cu:48");
   CHECK(log.findings[2].place == here + "/r.cu:41");
@@ -85,9 +88,11 @@ TEST_CASE("memcheck: scripted compute-sanitizer output becomes findings") {
 TEST_CASE("memcheck: a scripted run that checked nothing is no pass") {
   const auto why = [](const std::string& text) { return tools::whyUnchecked(checkerLogOf(text)); };
   CHECK(why("========= ERROR SUMMARY: 0 errors\n").empty());
-  CHECK_HAS(why("========= Error: GPU debugging features are disabled\n========= ERROR SUMMARY: 1 error\n"),
+  CHECK_HAS(why("========= Error: GPU debugging features are disabled\n========= ERROR SUMMARY: 1 "
+                "error\n"),
             "usermod -aG debug");
-  CHECK_HAS(why("========= CUDA-MEMCHECK\n========= No CUDA-MEMCHECK results found\n"), "no verdict");
+  CHECK_HAS(why("========= CUDA-MEMCHECK\n========= No CUDA-MEMCHECK results found\n"),
+            "no verdict");
   CHECK_HAS(why(""), "no verdict");
 }
 
@@ -137,7 +142,8 @@ TEST_CASE("profile: the profiler suits the board") {
   const tools::Profiler orin = tools::chooseProfiler({both, false, 35, false});
   CHECK((orin.path == "/bin/nsys" && !orin.nvprof && !orin.needsRoot));
   CHECK(tools::chooseProfiler({{"/bin/nsys", ""}, false, 32, false}).path == "/bin/nsys");
-  CHECK_HAS(tools::whyProfileIsEmpty("Warning: ERR_NVGPUCTRPERM - The user does not", 0), "\"sudo\"");
+  CHECK_HAS(tools::whyProfileIsEmpty("Warning: ERR_NVGPUCTRPERM - The user does not", 0),
+            "\"sudo\"");
   CHECK_HAS(tools::whyProfileIsEmpty("", 139), "status 139");
   CHECK_HAS(tools::whyProfileIsEmpty("", 0), "ran no kernel");
 }

@@ -42,7 +42,8 @@ TEST_CASE("transport: the way to a host is as real ssh says") {
   CHECK(last.port == 2222);
   CHECK(settingsFrom("ProxyJump gate\n").jumpHost.value().host == "gate");
   CHECK_FALSE(settingsFrom("ProxyJump none\n").jumpHost);
-  CHECK(settingsFrom("Port 7\nProxyCommand ${NC:-nc} %h %p 1%%\n").proxyCommand == "${NC:-nc} orin 7 1%");
+  CHECK(settingsFrom("Port 7\nProxyCommand ${NC:-nc} %h %p 1%%\n").proxyCommand ==
+        "${NC:-nc} orin 7 1%");
 }
 
 TEST_CASE("transport: any bytes survive shell quoting through real shells") {

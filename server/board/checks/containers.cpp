@@ -1,0 +1,57 @@
+#include <sstream>
+
+#include <fmt/core.h>
+
+#include "server/board/checks/checks.hpp"
+#include "server/common/text.hpp"
+
+namespace cudap::board::checks {
+
+bool Evidence::mayTrace() const {
+  constexpr unsigned sysPtrace = 19;
+  return (std::strtoull((*this)["capabilities"].c_str(), nullptr, 16) >> sysPtrace & 1U) != 0;
+}
+
+void checkContainer(const Evidence& evidence, Findings& findings) {
+  using enum Finding::Status;
+  const config::Launch& launch = evidence.launch;
+  if (!launch.container) return;
+  std::string lacks;
+  std::string flags;
+  const auto add = [&](const std::string& what, const std::string& flag) {
+    lacks += (lacks.empty() ? "" : ", ") + what;
+    flags += " " + flag;
+  };
+
+  const bool traces = evidence.mayTrace();
+  if (!traces) add("the right to attach", "--cap-add=SYS_PTRACE --security-opt seccomp=unconfined");
+  bool lacksGpu = false;
+  std::istringstream devices(evidence["board.devices"]);
+  for (std::string device; devices >> device;) {
+    if (contains(evidence["devices"], device + " ")) continue;
+    lacksGpu = true;
+    add(device, device == "/dev/nvmap" ? "--runtime nvidia" : "--device " + device);
+  }
+  if (evidence.has("gpu.denied") && !launch.sudo) {
+    lacksGpu = true;
+    add("the group of " + evidence["gpu.device"], "--group-add " + evidence["gpu.denied.group"]);
+  }
+  const std::string tool = evidence[launch.debugsFromHost() ? "server" : "debugger"];
+  if (!contains(tool, "cuda-gdb"))
+    add("cuda-gdb, which runtime images leave out", "-v /usr/local/cuda:/usr/local/cuda:ro");
+
+  const std::string& name = launch.container->name;
+  if (flags.empty()) {
+    findings.push_back({"container", Ok, name + " runs, and has all that debugging needs."});
+    return;
+  }
+  const bool gpuMatters = lacksGpu && evidence.usesCuda();
+  const bool cannotAttach = !traces && launch.mode == config::Mode::Attach;
+  findings.push_back(
+      {"container", lacksGpu ? Failure : Warning,
+       fmt::format("{} runs, but lacks {}.", name, lacks),
+       fmt::format("Start it anew, and add to `docker run`:{}", flags),
+       gpuMatters || cannotAttach ? Finding::AtLaunch::Notice : Finding::AtLaunch::Silent});
+}
+
+}  // namespace cudap::board::checks

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/board/file_tree.hpp"
+#include "server/config/launch.hpp"
+
+namespace cudap::board {
+
+/// What comes before a launch: `build`, `deploy` and `setup`.
+class Project {
+ public:
+  /// A machine, and the token of its guard, which must be running.
+  struct Place {
+    transport::Machine& machine;
+    std::string token;
+  };
+  struct Hooks {
+    std::function<void(const std::string&)> notice;
+    std::function<void(const std::string&, std::optional<int> percent)> progress;
+    /// Waits until the notices so far are on their way. May be null.
+    std::function<Task<>()> caughtUp;
+  };
+
+  /// `launch` gets what the project adds to `env` and `sourceMap`.
+  Project(config::Launch& launch, Place here, Place board, Hooks hooks);
+
+  [[nodiscard]] static bool hasWork(const config::Launch& launch);
+  [[nodiscard]] static bool buildsHere(const config::Launch& launch) {
+    return launch.build.sync.empty() && !launch.build.command.empty();
+  }
+  Task<> prepare();
+
+ private:
+  /// Returns its place on the board.
+  Task<std::string> copy(FileTree tree, std::string what);
+  Task<> deploy();
+  Task<config::Environment> setUp();
+  Task<> build(Place place, std::string folder, config::Environment environment);
+
+  config::Launch& launch_;
+  Place here_;
+  Place board_;
+  Hooks hooks_;
+  std::string folder_;
+  std::vector<std::string> libraryFolders_;
+};
+
+}  // namespace cudap::board

@@ -1,0 +1,11 @@
+#!/bin/sh
+# Runs the user's build. Standard input sets its environment, which may hold secrets.
+token=$1 folder=$2 line=$3
+
+eval "$(cat)"
+mkdir -p -- "$(resolve "$folder" "$HOME")" && cd -P "$(resolve "$folder" "$HOME")" || exit
+nvcc=$(in_toolkit nvcc) && PATH=${nvcc%/*}:$PATH
+say "$token.folder" "$PWD"
+CUDAP_RUN=$token:build "$(on_path bash || echo /bin/sh)" -c "$line" 2>&1
+# The output's end is no sign, since a compiler's cache may leave a server that holds it open.
+say "$token.status" $?

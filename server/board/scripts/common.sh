@@ -1,0 +1,37 @@
+#!/bin/sh
+# What cudap puts in front of the scripts that work in the project's folder.
+
+# An answer is a line "cudap:NAME=VALUE", which sets it apart from whatever the login shell prints.
+say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
+
+# usage: resolve PATH BASE
+resolve() {
+  case $1 in
+    '') printf '%s\n' "$2" ;;
+    /*) printf '%s\n' "$1" ;;
+    \~ | \~/*) printf '%s\n' "$HOME${1#?}" ;;
+    *) printf '%s\n' "$2/$1" ;;
+  esac
+}
+
+runnable() { [ -f "$1" ] && [ -x "$1" ]; }
+
+# Not `command -v`, which also answers for the shell's built-ins.
+on_path() (
+  IFS=:
+  set -f
+  for entry in $PATH; do
+    case $entry in /*) runnable "$entry/$1" && printf '%s\n' "$entry/$1" && return ;; esac
+  done
+  return 1
+)
+
+# The toolkit is not on the PATH of a command that sshd starts.
+in_toolkit() {
+  on_path "$1" && return
+  newest=$(printf '%s\n' /usr/local/cuda-*/bin/"$1" | sort -t- -k2,2rn | head -n 1)
+  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/$1" "/usr/local/cuda/bin/$1" "$newest"; do
+    runnable "$candidate" && printf '%s\n' "$candidate" && return
+  done
+  return 1
+}

@@ -1,0 +1,101 @@
+#include "server/config/project_values.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include "server/common/text.hpp"
+
+namespace cudap::config {
+namespace {
+
+namespace fs = std::filesystem;
+
+void allowOnly(const Value& object, const std::vector<std::string>& known) {
+  for (const std::string& key : object.keys()) {
+    if (std::ranges::count(known, key) == 0)
+      object[key].refuse("is unknown", fmt::format("Use \"{}\".", fmt::join(known, "\" or \"")));
+  }
+}
+
+/// With no `.` or final slash, so that it has a name.
+fs::path plainPath(const Value& value) {
+  if (!value.present()) value.refuse("is empty", "Name a file or a folder on this machine.");
+  const fs::path path = fs::path(value.localPath()).lexically_normal();
+  return path.has_filename() ? path : path.parent_path();
+}
+
+}  // namespace
+
+Build buildIn(const Value& value) {
+  allowOnly(value, {"sync", "command"});
+  Build build;
+  if (value["command"].present()) build.command = value["command"].shellLine();
+  if (!value["sync"].present()) return build;
+  build.sync = plainPath(value["sync"]);
+  if (std::error_code absent; !fs::is_directory(build.sync, absent))
+    value["sync"].refuse(fmt::format("names {}, which is not a folder", build.sync),
+                         "Name the sources' folder.");
+  return build;
+}
+
+std::vector<Deployment> deploymentsIn(const Value& value) {
+  std::vector<Deployment> all;
+  if (!value.isObject()) {
+    for (const Value& element : value.isString() ? std::vector{value} : value.elements())
+      all.push_back({plainPath(element), "./"});
+    return all;
+  }
+  for (const std::string& key : value.keys()) {
+    const nlohmann::json local = key;
+    const std::string board = value[key].boardPath();
+    all.push_back({plainPath(Value(local, value.name())), board.empty() ? "./" : board});
+  }
+  return all;
+}
+
+std::optional<Container> containerIn(const Value& value) {
+  if (!value.present()) return std::nullopt;
+  Container container;
+  if (value.isObject()) allowOnly(value, {"name", "command"});
+  const Value name = value.isObject() ? value["name"] : value;
+  container.name = trimmed(name.expanded());
+  if (container.name.empty() || container.name.starts_with('-'))
+    name.refuse("is not a container's name", "Use one that `docker ps` lists.");
+  if (value.isObject() && value["command"].present())
+    container.runtime = value["command"].arguments();
+  if (!container.runtime.empty() && container.runtime.back() == "exec")
+    container.runtime.pop_back();
+  if (container.runtime.empty() || container.runtime == std::vector<std::string>{"sudo"})
+    value["command"].refuse("names no command", R"(Use one such as "podman" or "sudo docker".)");
+  return container;
+}
+
+std::vector<std::string> libraryPatternsIn(const Value& value) {
+  std::vector<std::string> patterns;
+  for (const Value& element : value.isString() ? std::vector{value} : value.elements()) {
+    std::string pattern(trimmed(element.boardPath()));
+    if (pattern.starts_with("./") || pattern.starts_with("~/")) pattern.erase(0, 2);
+    if (!pattern.empty()) patterns.push_back(pattern);
+  }
+  return patterns;
+}
+
+void readProgram(const Value& value, Launch& launch) {
+  if (!value.present()) return;
+  if (launch.build.command.empty()) {
+    launch.program = value.localFile(
+        "Build the program first or correct the path; for one that is already on the board, "
+        "use \"boardProgram\".");
+    return;
+  }
+  launch.program = value.localPath();
+  const fs::path inSources = plainPath(value).lexically_relative(launch.build.sync);
+  if (launch.build.sync.empty() || *inSources.begin() == "..") return;
+  launch.program.clear();
+  launch.boardProgram = "./" + inSources.string();
+}
+
+}  // namespace cudap::config

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "server/config/values.hpp"
+
+// The attributes that say how a project gets to the board. Each throws an Error that names it.
+namespace cudap::config {
+
+Build buildIn(const Value& value);
+std::vector<Deployment> deploymentsIn(const Value& value);
+std::optional<Container> containerIn(const Value& value);
+std::vector<std::string> libraryPatternsIn(const Value& value);
+
+/// Sets `program`; or `boardProgram`, if the build on the board makes it.
+void readProgram(const Value& value, Launch& launch);
+
+}  // namespace cudap::config

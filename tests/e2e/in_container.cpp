@@ -1,0 +1,160 @@
+// A real container, run by crun. Its `exec` takes docker's options but for -i, which a wrapper
+// drops.
+#include <csignal>
+
+#include <fmt/core.h>
+
+#include "e2e/project.hpp"
+
+namespace cudap::test {
+namespace {
+
+/// It has its own /tmp, home and process ids, and the board's ~/shared as /shared.
+class Box {
+ public:
+  explicit Box(const Rig& rig, const std::vector<std::string>& capabilities = {"CAP_SYS_PTRACE"})
+      : rig_(rig) {
+    rig.board.requireIsolation();
+    if (!fs::exists("/usr/bin/crun")) throw Missing("crun");
+    const fs::path home = rig.board.home();
+    const auto bind = [](const fs::path& outside, const fs::path& inside) {
+      return Json{{"source", outside}, {"destination", inside}, {"options", {"rbind"}}};
+    };
+    const auto fresh = [](const char* type, const char* inside) {
+      return Json{{"type", type}, {"source", type}, {"destination", inside}};
+    };
+    Json terminals = fresh("devpts", "/dev/pts");
+    terminals["options"] = {"newinstance", "ptmxmode=0666"};
+    const Json ids = Json::array({{{"containerID", 0}, {"hostID", 1000}, {"size", 1}}});
+    const Json bundle = {
+        {"ociVersion", "1.0.0"},
+        {"root", {{"path", "root"}}},
+        {"process",
+         {{"args", {"tail", "-f", "/dev/null"}},
+          {"cwd", "/"},
+          {"user", {{"uid", 0}, {"gid", 0}}},
+          {"capabilities", {{"bounding", capabilities}}},
+          {"env", {"PATH=/usr/bin", "HOME=/root", rig.board.marker()}}}},
+        {"mounts",
+         {fresh("proc", "/proc"), fresh("tmpfs", "/dev"), terminals, fresh("tmpfs", "/tmp"),
+          bind("/usr", "/usr"), bind(toolPath("cuda"), toolPath("cuda")),
+          bind("/etc/alternatives", "/etc/alternatives"), bind(home / "shared", "/shared")}},
+        {"linux",
+         {{"namespaces", {{{"type", "pid"}}, {{"type", "mount"}}, {{"type", "user"}}}},
+          {"uidMappings", ids},
+          {"gidMappings", ids}}}};
+    writeFile(home / "box/config.json", bundle.dump());
+    fs::create_directories(home / "shared");
+    fs::create_directories(home / "box/root/root");
+    for (const std::string name : {"bin", "lib", "lib64", "sbin"})
+      fs::create_symlink("usr/" + name, home / "box/root" / name);
+    writeFile(home / "crun",
+              "#!/bin/sh\n[ \"$1 $2\" = 'exec -i' ] && shift 2 && set -- exec \"$@\"\n"
+              "exec crun --root ~/boxes --cgroup-manager=disabled \"$@\"\n",
+              true);
+    rig.board.shell("cd box && ../crun run -d box </dev/null >log 2>&1 || { cat log >&2; false; }");
+  }
+  Box(const Box&) = delete;
+  ~Box() {
+    for (const RunningProcess& process : rig_.board.processes()) {
+      if (process.name == "tail") ::kill(process.pid, SIGKILL);
+    }
+  }
+
+  [[nodiscard]] Json attribute(const std::string& name = "box") const {
+    return {{"name", name}, {"command", {rig_.board.home() / "crun"}}};
+  }
+  [[nodiscard]] fs::path root() const { return rig_.board.home() / "box/root"; }
+  void awaitIdle() const {
+    waitUntil([this] { return rig_.board.processes().size() == 1; },
+              "a container with only its own process");
+  }
+
+ private:
+  const Rig& rig_;
+};
+
+// crun refuses a machine that has both kinds of cgroups, and needs neither.
+BoardOptions forContainers() { return {.hidden = {"/sys/fs/cgroup"}}; }
+
+}  // namespace
+
+TEST_WITH_PARTS("in a container: build and deploy and pause and clean-up after a killed cudap") {
+  Rig rig(Setup::CudaGdb, forContainers());
+  Client& client = rig.client;
+  const Box box(rig);
+  const fs::path folder = rig.board.host() / "project";
+  writeFile(folder / "crowd.cpp", readFile(programSource("crowd.cpp")));
+  writeFile(rig.board.host() / "weights.bin", "123");
+  client.launch(rig.configuration(
+      "", {{"container", box.attribute()},
+           {"program", folder / "crowd"},
+           {"boardDir", "/work"},
+           {"args", {"serve"}},
+           {"build", {{"sync", folder}, {"command", "g++ -g crowd.cpp -o crowd"}}},
+           {"deploy", {rig.board.host() / "weights.bin"}}}));
+  client.request("configurationDone");
+  client.awaitOutput("ready\n");
+  CHECK(readFile(box.root() / "work/weights.bin") == "123");
+  client.request("pause", {{"threadId", 1}});
+  CHECK(client.awaitStop().reason == "pause");
+  CHECK(client.stack(1).back().path == folder / "crowd.cpp");
+  const std::string inside = client.gdb("info inferiors");
+  CHECK_HAS(inside, "process ");
+  CHECK(inside.find(fmt::format("process {} ", rig.pidOf("crowd"))) == std::string::npos);
+
+  client.request("continue", {{"threadId", 1}});
+  ::kill(client.process().pid(), SIGKILL);
+  box.awaitIdle();
+  CHECK(rig.board.shell("./crun exec box ls /tmp").find("cudap") == std::string::npos);
+}
+
+TEST_WITH_PARTS("in a container: mounted sources map to local files and an upload works") {
+  Rig rig(Setup::CudaGdb, forContainers());
+  Client& client = rig.client;
+  const Box box(rig);
+  const fs::path local = rig.board.host() / "copy";
+  for (const fs::path& folder : {local, rig.board.home() / "shared/app"})
+    writeFile(folder / "a.c", "int main() {\n  return 7;\n}\n");
+  rig.board.shell("./crun exec box gcc -g /shared/app/a.c -o /shared/app/a");
+  client.launch(rig.configuration("", {{"container", box.attribute()},
+                                       {"program", rig.board.home() / "shared/app/a"},
+                                       {"sudo", true},
+                                       {"sourceMap", {{rig.board.home() / "shared/app", local}}}}));
+  CHECK(client.setBreakpoints(local / "a.c", {2}).at(0).verified);
+  client.request("configurationDone");
+  CHECK(client.awaitStop().top.path == local / "a.c");
+  client.request("continue", {{"threadId", 1}});
+  CHECK(client.awaitExit() == 7);
+  box.awaitIdle();
+}
+
+TEST_WITH_PARTS("in a container: doctor prints the flags that are missing") {
+  const auto doctor = [](const BoardOptions& options, const std::vector<std::string>& capabilities,
+                         Setup setup, const char* name) {
+    const Rig rig(setup, options);
+    const Box box(rig, capabilities);
+    const Project project(rig);
+    project.configureLine(":", {{"container", box.attribute(name)}});
+    return project.cudap("doctor");
+  };
+  CHECK_HAS(doctor(forContainers(), {"CAP_SYS_PTRACE"}, Setup::CudaGdb, "box").output,
+            "box runs, and has all");
+  const Printed stopped = doctor(forContainers(), {}, Setup::PlainGdb, "other");
+  CHECK(stopped.status == 1);
+  CHECK_HAS(stopped.output, "Cannot enter the container other");
+
+  const BoardOptions jetson{
+      .hidden = forContainers().hidden,
+      .files = {{"/dev/nvmap", ""},
+                {"/dev/nvhost-dbg-gpu", ""},
+
+                {"/etc/nv_tegra_release", "# R36 (release), REVISION: 4.0\n"}}};
+  const Printed bare = doctor(jetson, {}, Setup::PlainGdb, "box");
+  CHECK(bare.status == 1);
+  CHECK_HAS(bare.output,
+            "--cap-add=SYS_PTRACE --security-opt seccomp=unconfined --runtime nvidia --device "
+            "/dev/nvhost-dbg-gpu -v /usr/local/cuda");
+}
+
+}  // namespace cudap::test
