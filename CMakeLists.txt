@@ -5,12 +5,14 @@ option(CUDAP_TESTS "Build the tests and the demo" OFF)
 option(CUDAP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(CUDAP_PORTABLE "Link as the packages need: see packaging/build.sh" OFF)
 
+option(CMAKE_UNITY_BUILD "Compile each room as one unit" ON)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
-# Most of a file's time goes into the same templates, so ./dev compiles each room as one unit.
+# Most of a file's time goes into the same templates, so each room is compiled as one unit.
 if(CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
   # g++ then takes each file for a header, and its coroutines' frames for exported types.

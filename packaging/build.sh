@@ -16,7 +16,7 @@ pristine() {
 }
 
 PKG_CONFIG_LIBDIR=$toolchain/lib/pkgconfig cmake -S . -B build/portable -G Ninja --log-level=WARNING \
-  -DCMAKE_BUILD_TYPE=Release -DCUDAP_PORTABLE=ON -DCMAKE_UNITY_BUILD=ON -DCMAKE_PREFIX_PATH="$toolchain" \
+  -DCMAKE_BUILD_TYPE=Release -DCUDAP_PORTABLE=ON -DCMAKE_PREFIX_PATH="$toolchain" \
   -DCMAKE_CXX_COMPILER="$toolchain/bin/$(uname -m)-conda-linux-gnu-g++"
 cmake --build build/portable --target cudap
 rm -rf "$tree"

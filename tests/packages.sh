@@ -14,7 +14,7 @@ case $2 in
   deb) dpkg-deb -x "$checkout"/dist/*.deb . ;;
   source)
     git clone --quiet "file://$checkout" clone
-    cmake -S clone -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON
+    cmake -S clone -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release
     cmake --build build >/dev/null
     cmake --install build --prefix usr
     rm -rf clone build

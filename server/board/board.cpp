@@ -72,6 +72,7 @@ Task<Prepared> Board::prepare(config::Launch& launch, transport::Prompter* promp
 
   Prepared prepared;
   prepared.program = layout.program;
+  prepared.slowKernels = layout.slowKernels;
   prepared.processId = process.id;
   prepared.held = !process.held.empty();
   // Early, so that it starts up while the files travel.

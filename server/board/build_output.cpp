@@ -23,9 +23,9 @@ std::string BuildOutput::localised(std::string_view line) {
   if (const std::size_t at = line.find(entering);
       at != std::string_view::npos && line.ends_with('\'')) {
     const std::string_view quoted = line.substr(at + entering.size());
-    folders_.push_back(fs::path(folders_.front()) / quoted.substr(1, quoted.size() - 2));
+    folders_.push_front(fs::path(folders_.back()) / quoted.substr(1, quoted.size() - 2));
   }
-  if (contains(line, ": Leaving directory ") && folders_.size() > 1) folders_.pop_back();
+  if (contains(line, ": Leaving directory ") && folders_.size() > 1) folders_.pop_front();
 
   // "a.cpp:3:7: error", or nvcc's "a.cu(3): error". A path may have blanks, and words before it.
   std::size_t end = line.find_first_of(":(");
@@ -47,8 +47,8 @@ std::string BuildOutput::localised(std::string_view line) {
 }
 
 std::string BuildOutput::localFile(const std::string& path) const {
-  for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder) {
-    std::string local = sourceMap_.toLocal(fs::path(*folder) / path);
+  for (const std::string& folder : folders_) {
+    std::string local = sourceMap_.toLocal(fs::path(folder) / path);
     if (std::error_code absent; fs::is_regular_file(local, absent)) return local;
   }
   return {};

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "server/config/source_map.hpp"
 
@@ -23,7 +23,8 @@ class BuildOutput {
   [[nodiscard]] std::string localFile(const std::string& path) const;
 
   const config::SourceMap& sourceMap_;
-  std::vector<std::string> folders_;
+  /// The latest first.
+  std::deque<std::string> folders_;
 };
 
 }  // namespace cudap::board

@@ -13,6 +13,7 @@
 #include "server/board/sync.hpp"
 #include "server/common/error.hpp"
 #include "server/common/text.hpp"
+#include "transport/host.hpp"
 
 namespace cudap::board {
 namespace {
@@ -70,7 +71,7 @@ Task<> Project::prepare() {
   const config::Build& wanted = launch_.build;
   const config::Environment none;
   if (buildsHere(launch_)) co_await build(here_, fs::current_path(), none);
-  if (!wanted.sync.empty() && (launch_.isRemote() || folder_ != wanted.sync)) {
+  if (!wanted.sync.empty() && !isInPlace(wanted.sync, ".")) {
     hooks_.progress("Looking for changed sources", std::nullopt);
     FileTree sources = co_await sourcesIn(here_.machine, wanted.sync);
     const std::string onBoard = co_await copy(std::move(sources), "the sources");
@@ -94,7 +95,17 @@ Task<> Project::prepare() {
   path = fmt::format("{}", fmt::join(libraryFolders_, ":"));
 }
 
+bool Project::isInPlace(const std::string& local, const std::string& boardRoot) const {
+  using transport::expandHome;
+  std::error_code absent;
+  return !launch_.isRemote() &&
+         fs::equivalent(local,
+                        fs::path(expandHome("~")) / expandHome(folder_) / expandHome(boardRoot),
+                        absent);
+}
+
 Task<std::string> Project::copy(FileTree tree, std::string what) {
+  if (tree.localName.empty() && isInPlace(tree.localRoot, tree.boardRoot)) co_return tree.localRoot;
   const Sync sync{here_.machine, board_.machine, board_.token, folder_,
                   [&](int percent) { hooks_.progress("Copying " + what, percent); }};
   const Sync::Outcome outcome = co_await sync.update(tree);

@@ -35,6 +35,8 @@ class Project {
   Task<> prepare();
 
  private:
+  /// With no board, a folder's place may be where it is.
+  [[nodiscard]] bool isInPlace(const std::string& local, const std::string& boardRoot) const;
   /// Returns its place on the board.
   Task<std::string> copy(FileTree tree, std::string what);
   Task<> deploy();

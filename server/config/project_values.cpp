@@ -43,6 +43,7 @@ Build buildIn(const Value& value) {
 
 std::vector<Deployment> deploymentsIn(const Value& value) {
   std::vector<Deployment> all;
+  if (!value.present()) return all;
   if (!value.isObject()) {
     for (const Value& element : value.isString() ? std::vector{value} : value.elements())
       all.push_back({plainPath(element), "./"});

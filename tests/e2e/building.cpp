@@ -169,6 +169,18 @@ TEST_ON(PlainGdb, "a build here and deploy put an install tree on the board") {
   CHECK_HAS(project.cudap("run").errors, "Cannot deploy");
 }
 
+TEST_ON(Local, "with no board the build runs in the sources and nothing is copied onto itself") {
+  const Project project(rig);
+  writeFile(project.folder() / "data/code", "9");
+  project.configureLine(
+      "exit $(cat made)",
+      {{"deploy", {"data"}},
+       {"build", {{"sync", "${workspaceFolder}"}, {"command", "cp data/code made"}}}});
+  const Printed printed = project.cudap("run");
+  CHECK(printed.status == 9);
+  CHECK(printed.errors.find("Copied") == std::string::npos);
+}
+
 TEST_ON(PlainGdb, "a window opens on the board's own display if that lets the account in") {
   rig.board.requireIsolation();
   rig.board.shell("xauth -q -f server.key add :0 . $(mcookie)");

@@ -13,7 +13,7 @@ if [ $# -gt 0 ]; then
     [ "$seen" = "$1" ]; do
     timeout 0.05 cat && exit
   done
-  echo "cudap:seen=$seen"
+  printf '\ncudap:seen=%s\n' "$seen"
 fi
 me=$(id -u)
 grep -H '^Uid:' /proc/[0-9]*/status | while read -r file owner _; do

@@ -10,6 +10,7 @@ namespace cudap::debugger {
 
 TEST_CASE("a million GPU threads at many places make a short list") {
   std::vector<ThreadRun> runs;
+  runs.reserve(1024);
   for (int block = 0; block < 1024; ++block) {
     runs.push_back({{0, {block, 0, 0}, {}},
                     {0, {block, 0, 0}, {1023, 0, 0}},
