@@ -163,7 +163,8 @@ Task<> Breakpoints::turnOnEvents(std::vector<Entry>& entries) {
     if (entry.number != 0 || !GpuEvents::has(entry.spec.place)) continue;
     const Reply reply = events_.turnOn(entry.spec.place);
     co_await reply.arrival();
-    entry.shown = {entry.shown.id, State::Placed, {}, 0, ""};
+    entry.shown.state = State::Placed;
+    entry.shown.message.clear();
     if (reply.ok()) entry.number = notGdbs;
     if (!reply.ok()) fail(entry.shown, "Only cuda-gdb can stop for this.");
   }
