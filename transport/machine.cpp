@@ -17,7 +17,7 @@ Task<Outcome> finish(Process& process) {
   co_return outcome;
 }
 
-Task<Outcome> run(Machine& machine, Command command, Clock::duration limit) {
+Task<Outcome> run(Machine& machine, Command command, Clock::duration limit, std::string input) {
   const Executor executor = co_await boost::asio::this_coro::executor;
   const std::shared_ptr<Process> process = co_await machine.start(command);
   bool late = false;
@@ -26,6 +26,7 @@ Task<Outcome> run(Machine& machine, Command command, Clock::duration limit) {
     process->close();
   });
   try {
+    co_await process->write(std::move(input));
     co_await process->closeInput();
     co_return co_await finish(*process);
   } catch (const Cancelled&) {

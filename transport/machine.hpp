@@ -54,7 +54,8 @@ struct Outcome {
 /// Reads the rest of the output and waits for the end.
 Task<Outcome> finish(Process& process);
 
-/// Runs a command with no input, and throws Error if it outlasts the limit.
-Task<Outcome> run(Machine& machine, Command command, Clock::duration limit);
+/// Runs a command, and throws Error if it outlasts the limit. It must read `input` before it prints
+/// much.
+Task<Outcome> run(Machine& machine, Command command, Clock::duration limit, std::string input = {});
 
 }  // namespace cudap::transport

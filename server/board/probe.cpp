@@ -14,6 +14,7 @@
 #include "server/common/text.hpp"
 #include "transport/crypto.hpp"
 #include "transport/host.hpp"
+#include "transport/shell.hpp"
 
 namespace cudap::board {
 namespace {
@@ -77,12 +78,18 @@ std::vector<std::string> warningsUnlessRefused(const checks::Findings& findings)
   return warnings;
 }
 
-Task<Answers> ask(transport::Machine& machine, std::vector<std::string> arguments) {
+using ProbeVariables = std::map<std::string, std::string>;
+
+Task<Answers> ask(transport::Machine& machine, ProbeVariables variables,
+                  std::vector<std::string> arguments) {
+  std::string input;
+  for (const auto& [name, value] : variables)
+    input += fmt::format("{}={}\n", name, transport::shellQuote(value));
   const transport::Command command =
       projectCommand(std::string(scripts::facts) + scripts::probe, "probe", arguments);
   // Long enough to hash a large program on an SD card.
   const transport::Outcome outcome =
-      co_await transport::run(machine, command, std::chrono::minutes(2));
+      co_await transport::run(machine, command, std::chrono::minutes(2), input);
   Answers answers = answersIn(outcome.output);
   if (answers.contains("complete")) co_return answers;
   throw Error(Error::Kind::Board,
@@ -100,7 +107,7 @@ std::string valueInEnv(const config::Launch& launch, const char* name) {
 Task<Answers> askBoard(transport::Machine& machine, const config::Launch& launch, const char* asker,
                        Attachee process, const Binaries& binaries) {
   const bool launches = launch.mode == config::Mode::Launch;
-  const std::map<std::string, std::string> named = {
+  const ProbeVariables named = {
       {"asker", asker},
       {"wanted", launch.debugsFromHost() ? "server" : "both"},
       {"folder", projectFolder(launch)},
@@ -123,21 +130,18 @@ Task<Answers> askBoard(transport::Machine& machine, const config::Launch& launch
       {"seeks_display",
        launches && launch.isRemote() && !launch.env.contains("DISPLAY") ? "yes" : ""},
       {"in_container", launch.container ? "yes" : ""}};
-  std::vector<std::string> arguments;
-  for (const auto& [name, value] : named) {
-    if (!value.empty()) arguments.push_back(fmt::format("{}={}", name, value));
-  }
-  arguments.emplace_back("--");
-  std::ranges::copy(binaries.arguments(), std::back_inserter(arguments));
-  Answers answers = co_await ask(machine, arguments);
+  Answers answers = co_await ask(machine, named, binaries.arguments());
   if (answers.contains("program")) answers["program"] = withoutDots(answers["program"]);
   co_return answers;
 }
 
 Task<Answers> askHere(transport::Machine& here, const config::Launch& launch, const char* asker) {
   return ask(here,
-             {std::string("asker=") + asker, "wanted=gdb", "folder=" + fs::current_path().string(),
-              "debugger=" + launch.debuggerPath, "--"});
+             {{"asker", asker},
+              {"wanted", "gdb"},
+              {"folder", fs::current_path()},
+              {"debugger", launch.debuggerPath}},
+             {});
 }
 
 bool hasDebugKernels(const checks::Binary& binary) {

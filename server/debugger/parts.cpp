@@ -132,8 +132,8 @@ Task<> Debugger::Parts::resume(Motion motion, Granularity granularity, const Con
   if (launch.mode == config::Mode::CoreDump) {
     throw Error(Error::Kind::Debugger, "A core dump can be looked at, but cannot run.");
   }
-  Intent intent{motion, granularity, top.thread,
-                {},     {},          motion == Motion::Continue ? std::nullopt : top.gpu};
+  Intent intent{motion, granularity, top.thread, {}};
+  if (motion != Motion::Continue) intent.gpu = top.gpu;
   if (destination) intent.waypoint = destinations.addressOf(*destination);
   if (motion == Motion::Jump && (!intent.waypoint || top.gpu || top.thread != shownThread)) {
     throw Error(Error::Kind::BadRequest,

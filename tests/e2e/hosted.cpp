@@ -81,10 +81,13 @@ TEST_BOTH_SIDES("a program that needs a sourced script is debugged with setup") 
   writeFile(rig.board.home() / "ws/a.c",
             "#include <stdlib.h>\nint part(void);\nint main() {\n  return part() + "
             "atoi(getenv(\"DOMAIN\")) + !!getenv(\"CUDA_HOME\");\n}\n");
-  writeFile(rig.board.home() / "ws/setup.bash",
-            "[[ $# == 0 ]] || return\nroot=$(cd \"${BASH_SOURCE%/*}\" && pwd)\nunset "
-            "CUDA_HOME\nsleep 600 &\n"
-            "export PATH=$root/bin:$PATH LD_LIBRARY_PATH=$root/lib DOMAIN=1\n");
+  writeFile(
+      rig.board.home() / "ws/setup.bash",
+      "[[ $# == 0 ]] || return\nroot=$(cd \"${BASH_SOURCE%/*}\" && pwd)\nunset "
+      "CUDA_HOME\nsleep 600 &\n"
+      "export PATH=$root/bin:$PATH LD_LIBRARY_PATH=$root/lib DOMAIN=1\n"
+      // As long as in a large ROS workspace, and longer than an SSH command may be.
+      "printf -v more ':/absent/install/package_%040d/lib' {1..700}; LD_LIBRARY_PATH+=$more\n");
   rig.board.shell(
       "cd ws; mkdir bin lib; echo 'int part() { return 40; }' | cc -shared -xc - -o "
       "lib/libpart.so; cc -g a.c -Llib -lpart -o bin/node");

@@ -1,15 +1,12 @@
 #!/bin/sh
-# Finds out, in one go, what a launch needs to know. Its arguments are NAME=VALUE, up to a "--".
+# Finds out, in one go, what a launch needs to know. Its input sets the variables below, since the paths of
+# a ROS workspace can be longer than an SSH command may be.
 # `wanted` says which of "gdb" and "server" run here: one of them, or "both".
 # `asker` is "launch", or "doctor", for whom it takes more time and changes nothing.
 asker='' wanted='' folder='' debugger='' server='' program='' local_size='' cwd='' input='' pid=''
 gpu_dump='' own_library_path='' own_path='' libraries='' library_roots='' seeks_display='' held=''
 in_container=''
-while [ "$1" != -- ]; do
-  eval "${1%%=*}=\${1#*=}"
-  shift
-done
-shift
+eval "$(cat)"
 
 # A path as the user gave it, where a bare name may also be on PATH.
 locate() {
