@@ -2,6 +2,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "server/board/checks/checks.hpp"
 #include "server/common/text.hpp"
