@@ -1,6 +1,6 @@
 set(CUDAP_TOOLS "${PROJECT_SOURCE_DIR}/.tools" CACHE PATH "Where ./dev puts sshd and the CUDA toolkit")
-# Only cudap itself is worth optimising.
-set(CMAKE_CXX_FLAGS_RELEASE "")
+# Enough that the benchmarks' client is not what they measure.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1")
 
 find_package(doctest CONFIG REQUIRED)
 find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
@@ -25,7 +25,8 @@ target_link_libraries(cudap-demo PRIVATE support)
 add_dependencies(cudap-demo cudap examples)
 add_test(NAME "the demo runs" COMMAND cudap-demo)
 
-add_executable(cudap-bench EXCLUDE_FROM_ALL bench/main.cpp)
+file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(cudap-bench EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(cudap-bench PRIVATE support)
 add_dependencies(cudap-bench cudap examples)
 

@@ -34,6 +34,9 @@ void from_json(const Json& json, Breakpoint& breakpoint) {
 Client::Client(const Environment& environment)
     : process_({cudapPath()}, scratch_ / "errors", environment) {}
 
+Client::Client(const std::vector<std::string>& adapter, std::chrono::seconds longestWait)
+    : process_(adapter, scratch_ / "errors"), strict_(false), patience_(longestWait) {}
+
 int Client::send(const std::string& command, const Json& arguments) {
   Json message = {{"seq", ++lastSeq_}, {"type", "request"}, {"command", command}};
   if (!arguments.is_null()) message["arguments"] = arguments;
@@ -54,8 +57,9 @@ bool Client::receive() {
     framer_.feed(chunk);
   }
   const Json message = Json::parse(*body);
-  checkAgainstSchema(message);
-  if (message.at("seq") != ++lastSeqHeard_) throw std::runtime_error("out of sequence: " + *body);
+  if (strict_) checkAgainstSchema(message);
+  if (strict_ && message.at("seq") != ++lastSeqHeard_)
+    throw std::runtime_error("out of sequence: " + *body);
 
   if (message.at("type") == "response") {
     const int seq = message.at("request_seq");
@@ -68,7 +72,7 @@ bool Client::receive() {
     events_[message.at("command")].push_back(message);
     return true;
   }
-  const Json& event = message.at("body");
+  const Json event = strict_ ? message.at("body") : message.value("body", Json::object());
   history_.push_back(message.at("event"));
   if (history_.back() == "output") {
     output_[event.at("category")] += event.at("output").get<std::string>();
@@ -79,7 +83,7 @@ bool Client::receive() {
 }
 
 void Client::receiveUntil(const std::function<bool()>& done, const std::string& what) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + patience_;
   try {
     while (!done()) {
       if (!receive()) throw std::runtime_error("cudap ended");

@@ -58,6 +58,8 @@ void from_json(const Json& json, Breakpoint& breakpoint);
 class Client {
  public:
   explicit Client(const Environment& environment = {});
+  /// For the benchmarks' peers, which are not held to the schema.
+  Client(const std::vector<std::string>& adapter, std::chrono::seconds longestWait);
 
   /// Returns the request's seq. Null arguments are left out.
   int send(const std::string& command, const Json& arguments = nullptr);
@@ -84,6 +86,8 @@ class Client {
     return output_[category];
   }
   void awaitOutput(const std::string& text, const std::string& category = "stdout");
+  [[nodiscard]] std::size_t outputSize() { return output_["stdout"].size(); }
+  void receiveUntil(const std::function<bool()>& done, const std::string& what);
   /// Each message's event or command name, in order. Responses are in brackets.
   [[nodiscard]] const std::vector<std::string>& history() const { return history_; }
 
@@ -120,10 +124,11 @@ class Client {
  private:
   /// False at the end of cudap's output.
   bool receive();
-  void receiveUntil(const std::function<bool()>& done, const std::string& what);
 
   Scratch scratch_;
   Child process_;
+  bool strict_ = true;
+  std::chrono::seconds patience_ = patience;
   dap::Framer framer_;
   int lastSeq_ = 0;
   int lastSeqHeard_ = 0;

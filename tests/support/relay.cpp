@@ -41,6 +41,13 @@ int listenOn(int socket) {
   return ntohs(address.sin_port);
 }
 
+struct Parcel {
+  Clock::time_point due;
+  /// Empty at the end.
+  std::string bytes;
+  long roundTrip;
+};
+
 /// One direction.
 struct Way {
   int from;
@@ -48,26 +55,28 @@ struct Way {
   std::atomic<bool>& frozen;
   std::atomic<long>& count;
   const std::atomic<long>& limit;
-  /// With the time at which each is due. An empty one is the end.
-  std::deque<std::pair<Clock::time_point, std::string>> underway = {};
+  /// The round trip that the latest delivery belonged to.
+  std::atomic<long>& delivered;
+  std::deque<Parcel> underway = {};
 
   [[nodiscard]] bool reads() const {
-    return !frozen && (underway.empty() || !underway.back().second.empty());
+    return !frozen && (underway.empty() || !underway.back().bytes.empty());
   }
 
-  void take(Clock::duration delay) {
+  void take(Clock::duration delay, long roundTrip) {
     std::string bytes(16384, '\0');
     bytes.resize(
         static_cast<std::size_t>(std::max<ssize_t>(::read(from, bytes.data(), bytes.size()), 0)));
     count += std::ssize(bytes);
     if (limit >= 0 && count >= limit) frozen = true;
-    underway.emplace_back(Clock::now() + delay, std::move(bytes));
+    underway.push_back({Clock::now() + delay, std::move(bytes), roundTrip});
   }
 
   /// False at the end.
   bool deliver() {
-    for (; !underway.empty() && underway.front().first <= Clock::now(); underway.pop_front()) {
-      const std::string& bytes = underway.front().second;
+    for (; !underway.empty() && underway.front().due <= Clock::now(); underway.pop_front()) {
+      const std::string& bytes = underway.front().bytes;
+      delivered = underway.front().roundTrip;
       if (bytes.empty() ||
           ::send(to, bytes.data(), bytes.size(), MSG_NOSIGNAL) != std::ssize(bytes))
         return false;
@@ -106,21 +115,23 @@ void Relay::forward(int targetPort, std::chrono::microseconds delay) {
   const sockaddr_in target = loopback(targetPort);
   bool open = ::connect(board, reinterpret_cast<const sockaddr*>(&target), sizeof target) == 0;
 
+  std::atomic<long> reachedBoard = 0;
   std::array<Way, 2> ways = {
-      Way{client, board, frozenToBoard, bytesToBoard, freezeAfter},
-      Way{board, client, frozenFromBoard, bytesFromBoard, freezeAfterReceiving}};
+      Way{client, board, frozenToBoard, bytesToBoard, freezeAfter, reachedBoard},
+      Way{board, client, frozenFromBoard, bytesFromBoard, freezeAfterReceiving, roundTrips}};
   while (open && !cut) {
     std::array<pollfd, 2> sides = {};
     std::chrono::nanoseconds wait = std::chrono::milliseconds(tick);
     for (std::size_t i = 0; i < ways.size(); ++i) {
       const Way& way = ways.at(i);
       sides.at(i) = {way.reads() ? way.from : -1, POLLIN, 0};
-      if (!way.underway.empty()) wait = std::min(wait, way.underway.front().first - Clock::now());
+      if (!way.underway.empty()) wait = std::min(wait, way.underway.front().due - Clock::now());
     }
     const timespec timeout{0, std::max<long>(wait.count(), 0)};
     ::ppoll(sides.data(), sides.size(), &timeout, nullptr);
     for (std::size_t i = 0; i < ways.size(); ++i) {
-      if (sides.at(i).revents != 0 && ways.at(i).reads()) ways.at(i).take(delay);
+      const long roundTrip = i == 0 ? roundTrips + 1 : reachedBoard.load();
+      if (sides.at(i).revents != 0 && ways.at(i).reads()) ways.at(i).take(delay, roundTrip);
       open = open && ways.at(i).deliver();
     }
   }

@@ -29,6 +29,10 @@ class Relay {
   /// The same for the way back.
   std::atomic<long> bytesFromBoard = 0;
   std::atomic<long> freezeAfterReceiving = -1;
+  /// The longest chain of "to the board and back" that has reached the client, where bytes count as
+  /// an answer to all that their sender had been given. A heartbeat in the midst of an answer can
+  /// add one; nothing can take one away.
+  std::atomic<long> roundTrips = 0;
 
  private:
   void forward(int targetPort, std::chrono::microseconds delay);

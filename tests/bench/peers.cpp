@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "bench/chart.hpp"
+#include "bench/parts.hpp"
+
+namespace cudap::test {
+namespace {
+
+constexpr std::array delays = {Delay(0), Delay(2), usualDelay, Delay(100)};
+constexpr std::array contenders = {Contender::Cudap,          Contender::CudapOnHost,
+                                   Contender::GdbDap,         Contender::CdtOnBoard,
+                                   Contender::CdtWithSysroot, Contender::CdtOnHost};
+
+struct Costs {
+  Cost firstStop;
+  Cost step;
+  Cost stepWithMore;
+};
+using Results = std::map<Contender, std::map<Delay, Costs>>;
+using Column = Cost Costs::*;
+
+bool isOurs(Contender contender) { return contender <= Contender::CudapOnHost; }
+
+Costs costsOf(const Bench& bench, Contender contender, Delay delay) {
+  std::unique_ptr<Trial> trial;
+  Costs costs;
+  costs.firstStop = medianOf(7, [&] {
+    trial.reset();
+    const double time = millisecondsOf(
+        [&] { trial = startWorkload(bench.board, contender, delay, bench.workload); });
+    return Cost{time, trial->relay.roundTrips};
+  });
+  costs.step = medianOf(41, [&] { return costOf(trial->relay, [&] { trial->step(); }); });
+  viewMore(trial->client, trial->view);
+  costs.stepWithMore = medianOf(41, [&] {
+    return costOf(trial->relay, [&] {
+      trial->step();
+      viewMore(trial->client, trial->view);
+    });
+  });
+  return costs;
+}
+
+double fastestPeer(const Results& results, Delay delay, Column column) {
+  std::vector<double> times;
+  for (const auto& [contender, costs] : results) {
+    if (!isOurs(contender)) times.push_back((costs.at(delay).*column).milliseconds);
+  }
+  return std::ranges::min(times);
+}
+
+Panel printTable(const Results& results, const char* title, Column column) {
+  fmt::print(
+      "\n| {}, ms | 0 ms | 2 ms | 20 ms | 100 ms | Round trips | × cudap |\n"
+      "|---|--:|--:|--:|--:|--:|--:|\n",
+      title);
+  Panel panel{fmt::format("{}, at a round trip of 20 ms", title), {}};
+  const Cost ours = results.at(Contender::Cudap).at(usualDelay).*column;
+  for (const auto& [contender, costs] : results) {
+    fmt::print("| {} |", nameOf(contender));
+    for (const Delay delay : delays) {
+      const double time = (costs.at(delay).*column).milliseconds;
+      fmt::print(" {:.{}f} |", time, time < 10 ? 1 : 0);
+    }
+    const Cost usual = costs.at(usualDelay).*column;
+    fmt::print(" {} | {:.1f} |\n", usual.roundTrips, usual.milliseconds / ours.milliseconds);
+    panel.bars.push_back({nameOf(contender), usual.milliseconds, isOurs(contender)});
+  }
+  return panel;
+}
+
+void score(const Results& results, Scoreboard& scores) {
+  const auto ratio = [&](Delay delay, Column column) {
+    return (results.at(Contender::Cudap).at(delay).*column).milliseconds /
+           fastestPeer(results, delay, column);
+  };
+  const auto firstStop = [&](Contender contender) {
+    return results.at(contender).at(usualDelay).firstStop.milliseconds;
+  };
+  const Costs& ours = results.at(Contender::Cudap).at(usualDelay);
+  scores.addRoundTrips("Step", ours.step, 1, 1);
+  scores.add("Step, to the fastest peer's", ratio(usualDelay, &Costs::step), "×", 0.33);
+  scores.note("Step, beyond its round trip", ours.step.milliseconds - usualDelay.count(), "ms", 5);
+  scores.add("Step with no delay, to the fastest peer's", ratio(Delay(0), &Costs::step), "×", 1);
+  scores.addRoundTrips("Step with 5 watches and 3 structs", ours.stepWithMore, 1, 1);
+  scores.add("First stop, to the fastest peer's", ratio(usualDelay, &Costs::firstStop), "×", 1,
+             0.6);
+  scores.add("First stop from the host, to cdt-gdb-adapter's with a sysroot",
+             firstStop(Contender::CudapOnHost) / firstStop(Contender::CdtWithSysroot), "×", 1);
+}
+
+}  // namespace
+
+void comparePeers(const Bench& bench) {
+  provideForPeers(bench.board, bench.workload);
+  Results results;
+  for (const Contender contender : contenders) {
+    fmt::print(stderr, "Timing {}\n", nameOf(contender));
+    startWorkload(bench.board, contender, {}, bench.workload);  // Fills the caches.
+    for (const Delay delay : delays) results[contender][delay] = costsOf(bench, contender, delay);
+  }
+  const std::vector<Panel> panels = {printTable(results, "Step", &Costs::step),
+                                     printTable(results, "First stop", &Costs::firstStop)};
+  printTable(results, "Step with 5 watches and 3 structs", &Costs::stepWithMore);
+  writeFile(fs::path(CUDAP_BUILD_DIR) / "performance.svg", chartOf(panels));
+  score(results, bench.scores);
+}
+
+}  // namespace cudap::test

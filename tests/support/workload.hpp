@@ -1,0 +1,46 @@
+#pragma once
+
+#include "support/client.hpp"
+
+namespace cudap::test {
+
+/// The C++ program of the benchmarks, and of the tests that count round trips. It is generated, so
+/// that it can be made ten times as large.
+///
+/// Six frames deep, it adds 1 to `count` on each of many lines, runs a loop 1,000 times, prints,
+/// and then spins in the same frame.
+struct Workload {
+  struct Size {
+    int locals = 20;
+    int threads = 4;
+    int megabytesPrinted = 0;
+  };
+  static constexpr int countingLines = 500;
+
+  /// Writes and builds it.
+  Workload(const fs::path& folder, Size chosen);
+
+  Size size;
+  fs::path source;
+  fs::path program;
+  /// The first of the counting lines, the body of the loop, the line behind the loop, and the spin.
+  int firstLine;
+  int loopLine;
+  int printLine;
+  int spinLine;
+};
+
+/// What an editor shows at a stop. Each request is sent after the last one's answer.
+struct View {
+  int thread = 0;
+  Frame top;
+  Variables locals;
+};
+/// Waits for the stop, and asks for the threads, the stack, the scopes and the locals.
+View viewNextStop(Client& client);
+/// The same after a `next`, which must have added 1 to `count`.
+View stepAndView(Client& client, const View& last);
+/// Evaluates 5 watches and opens 3 structs.
+void viewMore(Client& client, const View& view);
+
+}  // namespace cudap::test
