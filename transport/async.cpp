@@ -23,6 +23,24 @@ Task<> yield() {
   co_await asio::post(executor, asio::use_awaitable);
 }
 
+Task<> together(std::vector<Task<>> tasks) {
+  const Executor executor = co_await asio::this_coro::executor;
+  std::vector<std::exception_ptr> failures(tasks.size());
+  std::size_t left = tasks.size();
+  Signal ended;
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    asio::co_spawn(executor, std::move(tasks[i]), [&, i](std::exception_ptr failure) {
+      failures[i] = std::move(failure);
+      --left;
+      ended.notify();
+    });
+  }
+  while (left > 0) co_await ended.wait();
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
 struct Alarm::State {
   asio::steady_timer timer;
   std::function<void()> ring;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <utility>  // Asio 1.81 uses std::exchange without including it.
+#include <vector>
 
 #include <boost/asio/any_io_executor.hpp>
 #include <boost/asio/awaitable.hpp>
@@ -26,6 +27,24 @@ void spawn(const Executor& executor, Task<> task);
 
 /// Lets everything else that is ready have its turn.
 Task<> yield();
+
+/// Runs the tasks beside each other, and waits for all. Then it throws what the first in the list
+/// that failed threw.
+Task<> together(std::vector<Task<>> tasks);
+
+template <class... Tasks>
+Task<> together(Task<> first, Tasks... more) {
+  std::vector<Task<>> tasks;
+  tasks.push_back(std::move(first));
+  (tasks.push_back(std::move(more)), ...);
+  return together(std::move(tasks));
+}
+
+/// For `together`, which has no results.
+template <class Result>
+Task<> into(Result& result, Task<Result> task) {
+  result = co_await std::move(task);
+}
 
 /// Calls a function after a delay, unless it is destroyed first.
 class Alarm {

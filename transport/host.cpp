@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
@@ -10,8 +11,10 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/use_awaitable.hpp>
+#include <fmt/core.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -37,6 +40,14 @@ Finally changeTerminal(int descriptor, void (*change)(termios*)) {
 std::string environmentValue(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   return value != nullptr ? value : "";
+}
+
+std::string fileIdentity(const std::string& path) {
+  struct stat status {};
+  std::error_code absent;
+  const auto written = std::filesystem::last_write_time(path, absent).time_since_epoch().count();
+  if (::stat(path.c_str(), &status) != 0) return {};
+  return fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_ctime, written);
 }
 
 std::string hostName() { return asio::ip::host_name(); }

@@ -16,6 +16,9 @@ std::string environmentValue(const std::string& name);
 
 std::string hostName();
 
+/// Differs after any write to the file, and after its replacement. Empty if there is none.
+std::string fileIdentity(const std::string& path);
+
 bool inputIsTerminal();
 bool outputIsTerminal();
 bool errorsGoToTerminal();

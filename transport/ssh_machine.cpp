@@ -20,7 +20,9 @@ std::string handshakeAdvice(const ssh::Settings& settings) {
 }  // namespace
 
 SshMachine::SshMachine(const Executor& executor, Trace trace)
-    : trace_(std::move(trace)), connection_(std::make_shared<ssh::Connection>(executor)) {}
+    : trace_(std::move(trace)),
+      connection_(std::make_shared<ssh::Connection>(executor)),
+      channels_(std::make_shared<ssh::Channels>(connection_)) {}
 
 SshMachine::~SshMachine() { close(); }
 
@@ -98,7 +100,7 @@ Task<std::string> SshMachine::shakeHands(ssh::Settings settings, std::string alg
 }
 
 Task<std::shared_ptr<Process>> SshMachine::start(Command command) {
-  return ssh::startOnChannel(connection_, opening_, std::move(command));
+  return channels_->start(std::move(command));
 }
 
 void SshMachine::close() {

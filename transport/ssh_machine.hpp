@@ -14,6 +14,7 @@ namespace cudap::transport {
 
 namespace ssh {
 class Agent;
+class Channels;
 class Connection;
 }  // namespace ssh
 
@@ -45,11 +46,11 @@ class SshMachine final : public Machine {
   /// Runs OpenSSH's tools.
   LocalMachine here_;
   std::shared_ptr<ssh::Connection> connection_;
+  std::shared_ptr<ssh::Channels> channels_;
   std::unique_ptr<ssh::Agent> agent_;
   std::unique_ptr<SshMachine> jumpHost_;
   bool shakingHands_ = false;
   std::optional<Alarm> handshakeLimit_;
-  Mutex opening_;
 };
 
 }  // namespace cudap::transport

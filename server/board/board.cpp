@@ -11,6 +11,8 @@
 #include "server/board/launcher.hpp"
 #include "server/board/project.hpp"
 #include "server/board/script.hpp"
+#include "server/common/text.hpp"
+#include "transport/host.hpp"
 #include "transport/shell.hpp"
 
 namespace cudap::board {
@@ -36,8 +38,15 @@ Task<std::string> addRunFile(transport::Machine& machine, const Guard& guard, st
 
 /// Never on a port: gdbserver would listen on every interface, with no login.
 std::string serverLine(const Guard& guard, const std::string& server, const std::string& wrapper) {
-  return fmt::format("echo $$ >{}; exec {} --once --multi {} -", guard.serverIdFile(),
-                     shellQuote(server), wrapper.empty() ? "" : "--wrapper " + wrapper + " --");
+  return fmt::format("echo $$ >{}; exec {} --once --multi {} - 2>>{}", guard.serverIdFile(),
+                     shellQuote(server), wrapper.empty() ? "" : "--wrapper " + wrapper + " --",
+                     guard.serverErrorFile());
+}
+
+/// Of what is copied to the board.
+std::string identityOfFiles(const config::Launch& launch) {
+  return transport::fileIdentity(launch.program) + ", " +
+         transport::fileIdentity(launch.input.local ? launch.input.path : "");
 }
 
 std::string nameOf(const std::string& path) { return std::filesystem::path(path).filename(); }
@@ -48,7 +57,9 @@ Board::Board(const Executor& executor, Log& log, transport::Machine& machine, co
     : log_(log),
       hooks_(hooks),
       machine_(machine, hooks.sudoPassword),
-      guard_(executor, hooks.lost),
+      guard_(
+          executor, [this](const std::string& cause) { hooks_.lost(cause); },
+          [this](const std::string& line) { hearServer(line); }),
       terminal_(executor, [this](std::string text) { return showOutput(std::move(text)); }),
       editorTerminal_(executor),
       host_(executor, hooks.lost),
@@ -68,25 +79,45 @@ Task<Prepared> Board::prepare(config::Launch& launch, transport::Prompter* promp
   }
   if (launch.mode == Mode::Attach)
     process = co_await findProcess(machine_.user(), launch, guard_.token(), prompter);
-  const Layout layout = co_await survey(launch, process);
+  filesLaunched_ = identityOfFiles(launch);
+  const Layout layout =
+      co_await survey(launch, process, /*withTerminal=*/launch.mode == Mode::Launch);
+  program_ = layout.program;
 
   Prepared prepared;
   prepared.program = layout.program;
   prepared.slowKernels = layout.slowKernels;
   prepared.processId = process.id;
   prepared.held = !process.held.empty();
-  // Early, so that it starts up while the files travel.
-  if (!launch.noDebug) prepared.debugger = co_await startDebugger(launch, layout);
+  std::vector<Task<>> steps;
+  if (!launch.noDebug) steps.push_back(into(prepared.debugger, startDebugger(launch, layout)));
+  steps.push_back(provideFiles(launch, layout, prepared));
+  co_await together(std::move(steps));
+  co_return prepared;
+}
+
+Task<> Board::provideFiles(const config::Launch& launch, const Layout& layout, Prepared& prepared) {
   if (deploys(launch)) co_await deploy(launch.program, layout.program, layout.programSha256);
+  // After the program, since the guard takes a program that is newer for another one.
   if (launch.mode == Mode::Launch) launcher_ = co_await prepareLauncher(launch, layout);
   if (!launch.noDebug) co_await briefDebugger(launch, layout, prepared);
-  co_return prepared;
+}
+
+bool Board::canRenew(const config::Launch& launch) const {
+  return launch.mode == Mode::Launch && !launch.noDebug && !launch.debugsFromHost() &&
+         !Project::hasWork(launch) && !contains(program_, "\n") &&
+         identityOfFiles(launch) == filesLaunched_;
+}
+
+Task<bool> Board::renew(Hooks hooks) {
+  hooks_ = std::move(hooks);
+  return guard_.renew(terminal_.device(), terminal_.modes(), program_);
 }
 
 Task<> Board::open(config::Launch& launch) {
   co_await enter(launch);
   const Attachee none;
-  co_await survey(launch, none);
+  co_await survey(launch, none, /*withTerminal=*/false);
 }
 
 Task<> Board::enter(config::Launch& launch) {
@@ -104,17 +135,22 @@ Task<> Board::prepareProject(config::Launch& launch) {
   co_await project.prepare();
 }
 
-Task<Layout> Board::survey(config::Launch& launch, Attachee process) {
+Task<Layout> Board::survey(config::Launch& launch, Attachee process, bool withTerminal) {
   hooks_.progress("Checking the board", std::nullopt);
-  Layout layout = co_await probe(machine_.user(), launch, process, outside_);
+  Layout layout;
+  std::vector<Task<>> steps;
+  steps.push_back(into(layout, probe(machine_.user(), launch, process, outside_)));
+  // Guards come before all that lasts, so that there is never anything that they do not know of.
+  steps.push_back(startGuards(launch));
+  if (withTerminal) steps.push_back(terminal_.open(machine_, guard_, launch.editorTerminal));
+  co_await together(std::move(steps));
   for (const std::string& warning : layout.warnings) hooks_.notice(warning);
   launch.env.merge(layout.display);
   if (!launch.build.sync.empty()) launch.sourceMap.add(layout.folder, launch.build.sync);
   if (launch.debugsFromHost()) layout.debugger = co_await findDebuggerHere(host_.machine(), launch);
   log_.write("run", fmt::format("program {}, debugger {}, server {}", layout.program,
                                 layout.debugger, layout.server.empty() ? "none" : layout.server));
-  // Guards come first, so that there is never anything that they do not know of.
-  co_await startGuards(launch);
+
   co_return layout;
 }
 
@@ -183,7 +219,7 @@ Task<bool> Board::download(std::string boardPath, std::string localPath) {
 
 Task<std::string> Board::prepareLauncher(const config::Launch& launch, const Layout& layout) {
   Streams streams;
-  streams.terminal = co_await terminal_.open(machine_, guard_, launch.editorTerminal);
+  streams.terminal = terminal_.device();
   if (launch.editorTerminal) {
     hooks_.progress("Opening a terminal", std::nullopt);
     streams.terminalType = co_await editorTerminal_.open(hooks_.openTerminal, terminal_);
@@ -211,9 +247,7 @@ Task<std::string> Board::provideInput(const config::Launch& launch, const config
 
 Task<> Board::reachFromHost(const config::Launch& launch, const Layout& layout,
                             Prepared& prepared) {
-  // The server's output is the remote protocol, so nothing else may get into it.
-  const std::string line =
-      R"(printf '\ncudap:server=ready\n'; )" + prepared.serverCommand + " 2>/dev/null";
+  const std::string line = R"(printf '\ncudap:server=ready\n'; )" + prepared.serverCommand;
   const auto server = co_await startGuarded(machine_, guard_, line);
   co_await awaitAnswer(*server, "server");
   prepared.serverCommand = co_await host_.bridgeTo(server);
@@ -241,6 +275,11 @@ Task<> Board::upload(transport::Machine& to, std::string localPath, std::string 
   return board::upload(to, guard_.token(), std::move(localPath), std::move(boardPath),
                        std::move(mode),
                        [this, doing](int percent) { hooks_.progress(doing, percent); });
+}
+
+void Board::hearServer(const std::string& line) {
+  log_.write("srv", line);
+  if (hooks_.serverError) hooks_.serverError(line);
 }
 
 Task<> Board::showOutput(std::string text) {

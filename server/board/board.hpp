@@ -26,7 +26,7 @@ struct Prepared : config::Target {
   bool slowKernels = false;
 };
 
-/// All that one run has on the program's machine, from the probe to the last process's end.
+/// All that a run has on the program's machine, from the probe to the last process's end.
 class Board {
  public:
   struct Hooks {
@@ -40,6 +40,8 @@ class Board {
     transport::SudoMachine::PasswordSource sudoPassword = nullptr;
     /// Waits until the notices so far are on their way. May be null.
     std::function<Task<>()> caughtUp = nullptr;
+    /// Gets each line of the debug server's standard error. May be null.
+    Guard::Hook serverError = nullptr;
   };
 
   /// `machine` must outlive it.
@@ -48,6 +50,11 @@ class Board {
   /// Gets all ready for the program, with a debugger or without. `launch` must outlive the call,
   /// and gets what the board adds to `env` and `sourceMap`. `prompter` may be null.
   Task<Prepared> prepare(config::Launch& launch, transport::Prompter* prompter);
+  /// Whether all that `prepare` did for this configuration still holds, as far as is known here.
+  [[nodiscard]] bool canRenew(const config::Launch& launch) const;
+  /// In place of `release` and a new board's `prepare`: ends only the program, which gdb has been
+  /// told to let go. Returns whether it can be run again.
+  Task<bool> renew(Hooks hooks);
   /// In place of `prepare`, for work that needs no program: the probe and the guards.
   Task<> open(config::Launch& launch);
   /// After `prepare` with `noDebug`: runs the program to its end, and returns its exit status.
@@ -66,7 +73,8 @@ class Board {
 
  private:
   Task<> enter(config::Launch& launch);
-  Task<Layout> survey(config::Launch& launch, Attachee process);
+  Task<Layout> survey(config::Launch& launch, Attachee process, bool withTerminal);
+  Task<> provideFiles(const config::Launch& launch, const Layout& layout, Prepared& prepared);
   Task<> prepareProject(config::Launch& launch);
   Task<> startGuards(const config::Launch& launch);
   Task<std::shared_ptr<transport::Process>> startDebugger(const config::Launch& launch,
@@ -85,6 +93,7 @@ class Board {
   Task<std::string> prepareLauncher(const config::Launch& launch, const Layout& layout);
   /// Starts the server on the board, for a gdb on cudap's machine.
   Task<> reachFromHost(const config::Launch& launch, const Layout& layout, Prepared& prepared);
+  void hearServer(const std::string& line);
   Task<> showOutput(std::string text);
   transport::Machine& gdbMachine(const config::Launch& launch);
   const Guard& gdbGuard(const config::Launch& launch);
@@ -102,6 +111,9 @@ class Board {
   SourceFiles sources_;
   /// The command that becomes the program.
   std::string launcher_;
+  /// The program on the board, and the identities of the files here when they were sent.
+  std::string program_;
+  std::string filesLaunched_;
   bool released_ = false;
 };
 

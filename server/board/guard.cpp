@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <fmt/core.h>
+
 #include "scripts/guard.hpp"
 #include "server/board/script.hpp"
 #include "transport/crypto.hpp"
@@ -17,9 +19,10 @@ constexpr std::chrono::seconds cleanUpLimit{9};
 
 }  // namespace
 
-Guard::Guard(Executor executor, std::function<void(const std::string&)> onLost)
+Guard::Guard(Executor executor, Hook onLost, Hook onServerError)
     : executor_(std::move(executor)),
       onLost_(std::move(onLost)),
+      onServerError_(std::move(onServerError)),
       token_(transport::toHex(transport::randomBytes(8))) {}
 
 Task<> Guard::start(transport::Machine& machine, Duty duty) {
@@ -47,6 +50,17 @@ void Guard::release() { order("release"); }
 
 void Guard::wakeServer() { order("wake"); }
 
+Task<std::string> Guard::serverErrors() {
+  co_await orderAndWait("beat");
+  co_return serverErrors_;
+}
+
+Task<bool> Guard::renew(std::string terminal, std::string terminalModes, std::string program) {
+  renewed_ = false;
+  co_await orderAndWait(fmt::format("renew {} {} {}", terminal, terminalModes, program));
+  co_return renewed_;
+}
+
 Task<> Guard::finish() {
   finishing_ = true;
   changed_.notify();
@@ -55,7 +69,29 @@ Task<> Guard::finish() {
 
 void Guard::order(const std::string& line) {
   orders_ += line + '\n';
+  ++ordered_;
   changed_.notify();
+}
+
+Task<> Guard::orderAndWait(std::string line) {
+  order(line);
+  const std::uint64_t number = ordered_;
+  co_await changed_.until([&] { return carriedOut_ >= number || !running_; });
+}
+
+void Guard::hear(std::string_view line) {
+  constexpr std::string_view fromServer = "server ";
+  renewed_ = renewed_ || line == "renewed";
+  if (line.empty()) {
+    ++carriedOut_;
+    changed_.notify();
+  } else if (line.starts_with(fromServer) && !line.ends_with("Remote debugging using stdio")) {
+    line.remove_prefix(fromServer.size());
+    serverErrors_.erase(0,
+                        serverErrors_.size() - std::min<std::size_t>(serverErrors_.size(), 1000));
+    serverErrors_.append(line).append("\n");
+    if (onServerError_) onServerError_(std::string(line));
+  }
 }
 
 Task<> Guard::sendOrders(bool heartbeats) {
@@ -81,7 +117,14 @@ Task<> Guard::listen() {
       "cudap's guard has ended: it was killed, or heard nothing for 15 s. Start "
       "again.";
   try {
-    co_await transport::finish(*process_);
+    for (std::string unread;;) {
+      const std::string chunk = co_await process_->read();
+      if (chunk.empty()) break;
+      unread += chunk;
+      for (std::size_t end = 0; (end = unread.find('\n')) != std::string::npos;
+           unread.erase(0, end + 1))
+        hear(std::string_view(unread).substr(0, end));
+    }
   } catch (const transport::Error& error) {
     cause = error.what();
   }

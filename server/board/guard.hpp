@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -11,8 +12,10 @@ namespace cudap::board {
 /// cudap's end of scripts/guard.sh, which pauses the program and ends whatever this run started.
 class Guard {
  public:
-  /// `onLost` gets the cause if the guard or the link to it ends unasked.
-  Guard(Executor executor, std::function<void(const std::string&)> onLost);
+  using Hook = std::function<void(const std::string&)>;
+  /// `onLost` gets the cause if the guard or the link to it ends unasked. `onServerError` gets each
+  /// line of `serverErrorFile`, at the next order or heartbeat.
+  Guard(Executor executor, Hook onLost, Hook onServerError = nullptr);
 
   /// What holds the program, and must be told to let go: gdb, its server if gdb is elsewhere, or
   /// nothing.
@@ -48,19 +51,35 @@ class Guard {
   void wakeServer();
   /// Where the server must write its process id.
   [[nodiscard]] std::string serverIdFile() const { return folder() + "/server"; }
+  /// Where its standard error must go. gdb would look at a pipe of its own after each byte that it
+  /// reads from the server, which makes everything three times as slow.
+  [[nodiscard]] std::string serverErrorFile() const { return folder() + "/server-errors"; }
+  /// The last lines in that file.
+  Task<std::string> serverErrors();
+  /// Ends the program, which gdb has been told to let go, and resets its terminal. Returns whether
+  /// the file `program` can now be run again as it was.
+  Task<bool> renew(std::string terminal, std::string terminalModes, std::string program);
   /// Has the guard clean up, and waits a bounded time for that.
   Task<> finish();
 
  private:
   void order(const std::string& line);
+  /// Waits until it is carried out.
+  Task<> orderAndWait(std::string line);
+  void hear(std::string_view line);
   Task<> sendOrders(bool heartbeats);
   Task<> listen();
 
   Executor executor_;
-  std::function<void(const std::string&)> onLost_;
+  Hook onLost_;
+  Hook onServerError_;
   std::string token_;
   std::shared_ptr<transport::Process> process_;
   std::string orders_;
+  std::uint64_t ordered_ = 0;
+  std::uint64_t carriedOut_ = 0;
+  std::string serverErrors_;
+  bool renewed_ = false;
   bool finishing_ = false;
   bool running_ = false;
   Signal changed_;

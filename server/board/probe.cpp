@@ -85,6 +85,10 @@ Task<Answers> ask(transport::Machine& machine, ProbeVariables variables,
   std::string input;
   for (const auto& [name, value] : variables)
     input += fmt::format("{}={}\n", name, transport::shellQuote(value));
+  // sshd takes input only a round trip after the command.
+  constexpr std::size_t longestArgument = 8000;
+  arguments.insert(arguments.begin(),
+                   input.size() <= longestArgument ? std::exchange(input, {}) : "");
   const transport::Command command =
       projectCommand(std::string(scripts::facts) + scripts::probe, "probe", arguments);
   // Long enough to hash a large program on an SD card.

@@ -6,17 +6,16 @@
 
 namespace cudap::board {
 
-Task<std::string> Terminal::open(transport::Machine& machine, const Guard& guard,
-                                 bool interactive) {
+Task<> Terminal::open(transport::Machine& machine, const Guard& guard, bool interactive) {
   transport::Command command = scriptCommand(
       scripts::terminal, "terminal", {guard.folder(), interactive ? "terminal" : "console"});
   command = marked(command, guard.token(), "terminal");
   command.terminal = true;
   holder_ = co_await machine.start(command);
-  std::string device = co_await awaitAnswer(*holder_, "terminal");
+  interactive_ = interactive;
+  device_ = co_await awaitAnswer(*holder_, "terminal");
   open_ = true;
   spawn(executor_, relay());
-  co_return device;
 }
 
 Task<> Terminal::type(std::string bytes) {

@@ -18,8 +18,11 @@ class Terminal {
 
   Terminal(Executor executor, Sink sink) : executor_(std::move(executor)), sink_(std::move(sink)) {}
 
-  /// Returns the device's path. An interactive one echoes, and ends lines as a terminal does.
-  Task<std::string> open(transport::Machine& machine, const Guard& guard, bool interactive);
+  /// An interactive one echoes, and ends lines as a terminal does.
+  Task<> open(transport::Machine& machine, const Guard& guard, bool interactive);
+  [[nodiscard]] const std::string& device() const { return device_; }
+  /// As for stty.
+  [[nodiscard]] const char* modes() const { return interactive_ ? "opost echo" : "-opost -echo"; }
   /// Waits if the program has much input that it has not read.
   Task<> type(std::string bytes);
   Task<> resize(int columns, int rows) { return holder_->resize(columns, rows); }
@@ -32,6 +35,8 @@ class Terminal {
   Executor executor_;
   Sink sink_;
   std::shared_ptr<transport::Process> holder_;
+  std::string device_;
+  bool interactive_ = false;
   bool open_ = false;
   bool delivering_ = false;
   Signal changed_;

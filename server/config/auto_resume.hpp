@@ -15,12 +15,16 @@ struct SignalRule {
   std::string function;
   std::string library;
   Action action = Action::Resume;
+
+  bool operator==(const SignalRule&) const = default;
 };
 
 struct AutoResume {
   bool enabled = true;
   std::vector<SignalRule> rules;
   std::optional<double> interruptAfterSeconds;
+
+  bool operator==(const AutoResume&) const = default;
 };
 
 }  // namespace cudap::config

@@ -22,6 +22,8 @@ struct BoardAddress {
 struct EitherPath {
   std::string path;
   bool local = false;
+
+  bool operator==(const EitherPath&) const = default;
 };
 
 enum class Mode { Launch, Attach, CoreDump };
@@ -33,24 +35,32 @@ using Environment = std::map<std::string, std::optional<std::string>>;
 struct SetupCommand {
   std::string text;
   bool ignoreFailure = false;
+
+  bool operator==(const SetupCommand&) const = default;
 };
 
 struct Build {
   /// The local folder to copy. Empty if the command runs on this machine.
   std::string sync;
   std::string command;
+
+  bool operator==(const Build&) const = default;
 };
 
 /// A file or a folder to copy.
 struct Deployment {
   std::string local;
   std::string board;
+
+  bool operator==(const Deployment&) const = default;
 };
 
 struct Container {
   std::string name;
   /// What stands for `docker`.
   std::vector<std::string> runtime = {"docker"};
+
+  bool operator==(const Container&) const = default;
 };
 
 /// A checked launch configuration. attributes.cpp says what each member means.
@@ -119,6 +129,8 @@ struct Launch {
   [[nodiscard]] bool debugsFromHost() const {
     return debuggerOnHost && isRemote() && mode != Mode::CoreDump && !noDebug;
   }
+
+  bool operator==(const Launch&) const = default;
 };
 
 }  // namespace cudap::config

@@ -16,10 +16,14 @@ class SourceMap {
   [[nodiscard]] std::string toLocal(const std::string& built) const;
   [[nodiscard]] std::string toBuilt(const std::string& local) const;
 
+  bool operator==(const SourceMap&) const = default;
+
  private:
   struct Pair {
     std::string built;
     std::string local;
+
+    bool operator==(const Pair&) const = default;
   };
   [[nodiscard]] std::string translate(const std::string& path, std::string Pair::*from,
                                       std::string Pair::*to) const;

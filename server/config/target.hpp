@@ -22,6 +22,8 @@ struct Target {
   /// A shell line whose input and output are the debug server's. Empty if gdb runs the program
   /// itself.
   std::string serverCommand;
+  /// gdb has served the run before this one, and has its server still.
+  bool connected = false;
   /// For messages.
   std::string serverName;
   /// A file with the user's initCommands. Empty if there are none.

@@ -118,10 +118,18 @@ void Breakpoints::rationRegisters(std::vector<Entry>& watches) {
 Task<> Breakpoints::activate() {
   const Finally turn = co_await editing_.lock();
   active_ = true;
-  for (auto& [group, entries] : groups_) {
-    co_await place(group, entries);
+  std::vector<Task<>> placings;
+  placings.reserve(groups_.size());
+  for (auto& [group, entries] : groups_) placings.push_back(place(group, entries));
+  co_await together(std::move(placings));
+  for (const auto& [group, entries] : groups_) {
     for (const Entry& entry : entries) observer_.breakpointChanged(entry.shown, Change::Changed);
   }
+}
+
+void Breakpoints::withdraw() {
+  gdb_.send(Command::console("delete"));
+  for (const char* event : {"api", "launch"}) events_.turnOff(event);
 }
 
 void Breakpoints::succeed(const Breakpoints& earlier) {

@@ -30,6 +30,8 @@ class Breakpoints {
                                     std::vector<BreakpointSpec> specs);
   /// Once gdb is ready, gives it those that were set before.
   Task<> activate();
+  /// Takes all from gdb, cudap's own too, for the next run's sake.
+  void withdraw();
   /// Takes over from the run before a restart, but for those at addresses.
   void succeed(const Breakpoints& earlier);
 

@@ -83,8 +83,8 @@ std::optional<Container> containerOf(const std::string& expression, std::string_
     const std::string base = object + "._M_elems";
     const std::optional<int> length =
         namedArray ? lengthIn(trimmed(type.substr(type.rfind(',') + 1))) : std::nullopt;
-    return Container{{base, false, 0, length.value_or(0)},
-                     length ? "" : fmt::format("sizeof({0}) / sizeof({0}[0])", base)};
+    const Sequence elements{base, false, 0, length.value_or(0)};
+    return Container{elements, length ? "" : fmt::format("sizeof({0}) / sizeof({0}[0])", base)};
   }
 
   const bool bits = value.starts_with(rawBits) || value.starts_with("std::vector<bool> of length ");
@@ -92,7 +92,8 @@ std::optional<Container> containerOf(const std::string& expression, std::string_
   if (!bits && !printed && !value.starts_with(rawVector)) return std::nullopt;
   const std::string start = object + "._M_impl._M_start";
   const std::string finish = object + "._M_impl._M_finish";
-  Container container{{bits ? start + "._M_p" : start, bits}, "", /*needsSummary=*/!printed};
+  const Sequence elements{bits ? start + "._M_p" : start, bits};
+  Container container{elements, "", /*needsSummary=*/!printed};
   if (printed) {
     container.sequence.length =
         lengthIn(value.substr(value.find(" of length ") + std::size(" of length"))).value_or(0);

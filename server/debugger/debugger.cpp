@@ -1,4 +1,6 @@
 // The debugger's life, its breakpoints and its running. The rest is in debugger_*.cpp.
+#include <fmt/core.h>
+
 #include "server/debugger/parts.hpp"
 
 namespace cudap::debugger {
@@ -21,10 +23,42 @@ void Debugger::succeed(Debugger& earlier) {
   parts_->breakpoints.succeed(old.breakpoints);
 }
 
-Task<> Debugger::load(std::shared_ptr<transport::Process> gdb, config::Target target) {
+void Debugger::connect(std::shared_ptr<transport::Process> gdb) {
+  parts_->gdb.attach(std::move(gdb));
+}
+
+bool Debugger::canHandOver() const {
+  return !parts_->gdb.spoiled() && parts_->control.programPid() != 0;
+}
+
+void Debugger::takeGdbFrom(Debugger& earlier) {
+  Parts& old = *earlier.parts_;
+  const int pid = old.control.programPid();
+  old.control.close();
+  old.snapshot.drop();
+  old.breakpoints.withdraw();
+  // As the guard does it: the signal is pending before the program is let go.
+  if (old.launch.stopSignal == "KILL") {
+    old.gdb.send(Command::console("kill"));
+  } else {
+    old.gdb.send(Command::console(
+        fmt::format("shell kill -{0} {1}; kill -CONT {1}", old.launch.stopSignal, pid)));
+    old.gdb.send(Command::console("detach"));
+  }
+  parts_->gdb.succeed(old.gdb);
+}
+
+void Debugger::overhearServer(const std::string& line) {
+  mi::Record record;
+  record.kind = mi::Record::Kind::Log;
+  record.text = line;
+  parts_->troubles.overhear(record);
+}
+
+Task<> Debugger::load(config::Target target) {
   Parts& parts = *parts_;
-  parts.gdb.attach(std::move(gdb));
-  const Abilities abilities = co_await setUp(parts.gdb, parts.observer, parts.launch, target);
+  const Abilities abilities =
+      co_await setUp(parts.gdb, parts.observer, parts.supervisor, parts.launch, target);
   parts.variables.setAbilities(abilities);
   if (abilities.cuda) parts.snapshot.watchGpu();
   if (!target.program.empty())
@@ -32,7 +66,7 @@ Task<> Debugger::load(std::shared_ptr<transport::Process> gdb, config::Target ta
         target.program.starts_with(target.sysroot) ? target.sysroot.size() : 0));
   if (!target.sysroot.empty()) co_await parts.libraries.watch(target.sysroot);
   if (parts.launch.mode == Mode::Attach) {
-    co_await attachTo(parts.gdb, target);
+    co_await attachTo(parts.gdb, parts.supervisor, target);
     if (target.held) co_await runToExec(parts.gdb, parts.supervisor);
     co_await parts.libraries.update();
   } else if (parts.launch.mode == Mode::CoreDump) {
@@ -46,7 +80,7 @@ Task<> Debugger::load(std::shared_ptr<transport::Process> gdb, config::Target ta
   parts.atStart = parts.launch.mode == Mode::Launch || target.held;
   if (parts.atStart && !parts.launch.libraries.empty())
     co_await parts.libraries.limitSymbols(parts.launch.libraries);
-  if (!abilities.hearsOfForks) co_await parts.control.watchForks();
+  if (!abilities.hearsOfForks) parts.control.watchForks();
   co_await parts.breakpoints.activate();
   parts.loaded = true;
 }

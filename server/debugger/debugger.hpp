@@ -25,7 +25,15 @@ class Debugger {
   /// Before `load`: takes over the breakpoints of the debugger before a restart, which is closed.
   void succeed(Debugger& earlier);
   /// `gdb` is freshly started.
-  Task<> load(std::shared_ptr<transport::Process> gdb, config::Target target);
+  void connect(std::shared_ptr<transport::Process> gdb);
+  /// Whether gdb could serve the next run as well as a fresh one.
+  [[nodiscard]] bool canHandOver() const;
+  /// In place of `connect`. gdb gives the earlier program its stop signal and lets go of it, as
+  /// soon as that is stopped. `earlier` must be closed next.
+  void takeGdbFrom(Debugger& earlier);
+  Task<> load(config::Target target);
+  /// Takes a line of the debug server's standard error.
+  void overhearServer(const std::string& line);
   /// Lets go of the program and closes, within a few seconds whatever happens.
   Task<> detach();
   /// Fails what is pending, and all that is asked later, with this reason.

@@ -24,6 +24,7 @@ Task<std::string> Debugger::runCommand(std::string typed, std::optional<int> fra
   Parts& parts = *parts_;
   parts.requireLoaded();
   const ConsolePlan plan = planFor(*gdbCommandIn(typed));
+  if (!plan.motion) parts.gdb.spoil();
   if (!parts.control.stopped() && !plan.resumes) {
     const Finally held = co_await parts.control.hold();
     const Finally open = co_await parts.breakpoints.openToConsole();

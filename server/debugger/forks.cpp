@@ -4,11 +4,7 @@ namespace cudap::debugger {
 
 using mi::Command;
 
-Task<> Forks::watch() {
-  const Reply inserted = gdb_.send(Command("-break-insert", "-f fork"));
-  co_await inserted.arrival();
-  if (inserted.ok()) breakpoint_ = mi::breakpointOf(inserted.results()).number;
-}
+void Forks::watch() { breakpoint_ = gdb_.send(Command("-break-insert", "-f fork")); }
 
 Task<bool> Forks::examine(StopFacts& facts) {
   for (const int number : std::exchange(lifted_, {}))
@@ -22,7 +18,7 @@ Task<bool> Forks::examine(StopFacts& facts) {
       gdb_.send(Command("-break-delete").argument(*std::exchange(catchpoint_, std::nullopt)));
     co_return true;
   }
-  if (!hit || hit != breakpoint_) co_return false;
+  if (!breakpoint_.ok() || hit != mi::breakpointOf(breakpoint_.results()).number) co_return false;
 
   thread_ = facts.thread;
   std::optional<Reply> caught;

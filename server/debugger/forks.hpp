@@ -18,7 +18,7 @@ class Forks {
   explicit Forks(Gdb& gdb) : gdb_(gdb) {}
 
   /// Without this call, the object does nothing.
-  Task<> watch();
+  void watch();
   /// At every stop. Returns whether it was only for a fork's sake. If the user has a breakpoint in
   /// `fork` too, the facts name that one.
   Task<bool> examine(StopFacts& facts);
@@ -29,7 +29,7 @@ class Forks {
 
  private:
   Gdb& gdb_;
-  std::optional<int> breakpoint_;
+  Reply breakpoint_;
   std::optional<int> catchpoint_;
   int thread_ = 0;
   bool imminent_ = false;

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "mi/parser.hpp"
 #include "server/common/text.hpp"
 
 namespace cudap::debugger {
@@ -25,19 +24,28 @@ Gdb::Gdb(Executor executor, Log& log, Hooks hooks)
     : executor_(std::move(executor)), log_(log), hooks_(std::move(hooks)) {}
 
 void Gdb::attach(std::shared_ptr<transport::Process> process) {
-  process_ = std::move(process);
-  spawn(executor_, write());
-  spawn(executor_, read());
+  listenTo(std::make_shared<Wire>(executor_, log_, std::move(process)));
+}
+
+void Gdb::succeed(Gdb& earlier) { listenTo(std::exchange(earlier.wire_, nullptr)); }
+
+void Gdb::listenTo(std::shared_ptr<Wire> wire) {
+  wire_ = std::move(wire);
+  wire_->connect(*this);
+  if (closed()) wire_->abandon();
   spawn(executor_, watchForSilence());
 }
 
 Reply Gdb::send(const mi::Command& command) {
   Reply reply;
   reply.state_->lost = closed_;
-  if (closed()) return reply;
-  reply.state_->token = ++lastToken_;
+  if (!wire_ && !closed())
+    reply.state_->lost =
+        std::make_exception_ptr(Error(Error::Kind::NotStopped, "No program is being debugged."));
+  if (reply.state_->lost) return reply;
+  lastToken_ = wire_->send(command);
+  reply.state_->token = lastToken_;
   waiting_.push_back(reply.state_);
-  unsent_ += fmt::format("{}{}\n", lastToken_, command.text());
   queued_.notify();
   return reply;
 }
@@ -51,6 +59,7 @@ Reply Gdb::send(const mi::Command& command, const Reply& condition) {
 void Gdb::close(const Error& reason) {
   if (closed()) return;
   closed_ = std::make_exception_ptr(reason);
+  if (wire_) wire_->abandon();
   for (const auto& state : std::exchange(waiting_, {})) {
     state->lost = closed_;
     state->changed.notify();
@@ -58,63 +67,30 @@ void Gdb::close(const Error& reason) {
   queued_.notify();
 }
 
-Task<> Gdb::write() {
-  try {
-    for (;;) {
-      co_await queued_.until([this] { return !unsent_.empty() || closed(); });
-      if (closed()) co_return;
-      std::string batch = std::exchange(unsent_, {});
-      log_.write("mi>", batch);
-      co_await process_->write(std::move(batch));
-    }
-  } catch (const transport::Error&) {
-    co_return;  // read() meets the same error and reports it.
-  }
+Task<> Gdb::caughtUp() {
+  if (std::exchange(overheard_, false)) co_await hooks_.caughtUp();
 }
 
-Task<> Gdb::read() {
-  std::string cause;
-  try {
-    mi::Parser parser;
-    std::string unlogged;
-    for (;;) {
-      const std::string chunk = co_await process_->read();
-      if (chunk.empty()) break;
-      ++chunksRead_;
-      if (log_.enabled()) {
-        // Whole lines, so that the log can be searched.
-        unlogged += chunk;
-        const std::size_t whole = contains(chunk, "\n") ? unlogged.rfind('\n') + 1 : 0;
-        log_.write("mi<", std::string_view(unlogged).substr(0, whole));
-        unlogged.erase(0, whole);
-      }
-      for (mi::Record& record : parser.feed(chunk)) {
-        if (!closed()) handle(std::move(record));
-      }
-      if (std::exchange(overheard_, false)) co_await hooks_.caughtUp();
-    }
-    cause = fmt::format(
-        "The debugger ended unexpectedly{}{}. Check that it starts by itself and that the board is "
-        "not out of memory; \"logFile\" records what led to this.",
-        lastWords_.empty() ? "" : ": ", trimmed(lastWords_));
-  } catch (const transport::Error& error) {
-    cause = error.what();
-  }
-  if (!closed()) hooks_.lost(cause);
+void Gdb::lost(const std::optional<std::string>& cause) {
+  hooks_.lost(cause.value_or(fmt::format(
+      "The debugger ended unexpectedly{}{}. Check that it starts by itself and that the board is "
+      "not out of memory; \"logFile\" records what led to this.",
+      lastWords_.empty() ? "" : ": ", trimmed(lastWords_))));
 }
 
 Task<> Gdb::watchForSilence() {
+  const std::shared_ptr<const Wire> wire = wire_;
   for (int silences = 0; !closed();) {
     co_await queued_.until([this] { return !waiting_.empty() || closed(); });
-    const std::uint64_t before = chunksRead_;
+    const std::uint64_t before = wire->chunksRead();
     const std::chrono::milliseconds delay(silences < 8 ? 250 : 1000);
     co_await queued_.until([this] { return closed(); }, delay);
-    silences = chunksRead_ == before ? silences + 1 : 0;
+    silences = wire->chunksRead() == before ? silences + 1 : 0;
     if (silences > 0 && !closed()) hooks_.silent();
   }
 }
 
-void Gdb::handle(mi::Record record) {
+void Gdb::take(mi::Record record) {
   Reply::State* current = waiting_.empty() || programRunning_ ? nullptr : waiting_.front().get();
   const bool audible = record.kind == RecordKind::Console || record.kind == RecordKind::Log ||
                        record.kind == RecordKind::Result || record.kind == RecordKind::Foreign;

@@ -7,11 +7,8 @@
 #include <memory>
 #include <string>
 
-#include "mi/command.hpp"
-#include "mi/record.hpp"
 #include "server/common/error.hpp"
-#include "server/common/log.hpp"
-#include "transport/machine.hpp"
+#include "server/debugger/wire.hpp"
 
 namespace cudap::debugger {
 
@@ -58,7 +55,7 @@ inline constexpr char shellMark = '|';
 
 /// The command queue. All that is sent in one turn of the event loop leaves in one write, and so
 /// costs one round trip.
-class Gdb {
+class Gdb final : private Wire::Listener {
  public:
   struct Hooks {
     /// Gets stops, notifications, the result "running", and one that no command waits for.
@@ -76,10 +73,15 @@ class Gdb {
   Gdb(Executor executor, Log& log, Hooks hooks);
 
   void attach(std::shared_ptr<transport::Process> process);
+  /// In place of `attach`: takes the process of another, which can then only be closed.
+  void succeed(Gdb& earlier);
+  /// Notes that gdb has been given a setting that the next run must not inherit.
+  void spoil() { spoiled_ = true; }
+  [[nodiscard]] bool spoiled() const { return spoiled_; }
   Reply send(const mi::Command& command);
   /// If that earlier command fails, this one counts as having failed in the same way.
   Reply send(const mi::Command& command, const Reply& condition);
-  /// How many commands have been sent.
+  /// Grows with each command.
   [[nodiscard]] std::uint64_t sent() const { return lastToken_; }
 
   /// Fails every reply, now and later, with this reason. The process is left to the guard.
@@ -87,23 +89,25 @@ class Gdb {
   [[nodiscard]] bool closed() const { return closed_ != nullptr; }
 
  private:
-  Task<> write();
-  Task<> read();
+  void listenTo(std::shared_ptr<Wire> wire);
   Task<> watchForSilence();
-  void handle(mi::Record record);
+  void take(mi::Record record) override;
+  Task<> caughtUp() override;
+  void lost(const std::optional<std::string>& cause) override;
 
   Executor executor_;
   Log& log_;
   Hooks hooks_;
-  std::shared_ptr<transport::Process> process_;
+  std::shared_ptr<Wire> wire_;
   std::uint64_t lastToken_ = 0;
-  std::string unsent_;
+
   Signal queued_;
-  std::uint64_t chunksRead_ = 0;
+
   std::deque<std::shared_ptr<Reply::State>> waiting_;
   /// While the program runs, what gdb prints is not about the command that waits behind it.
   bool programRunning_ = false;
   bool overheard_ = false;
+  bool spoiled_ = false;
   /// What gdb printed outside MI since its last answer. If it dies, this says why.
   std::string lastWords_;
   std::exception_ptr closed_;

@@ -227,6 +227,8 @@ class Supervisor {
   virtual void releaseProgram() = 0;
   /// gdb owes an answer and has said nothing for a while. Repeated while that lasts.
   virtual void debuggerSilent() = 0;
+  /// The last that the debug server wrote to its standard error.
+  virtual Task<std::string> serverErrors() = 0;
   /// For a gdb that is not on the board: must put these files of the board into its sysroot.
   virtual Task<> provideLibraries(std::vector<std::string> paths) = 0;
   /// Those of the files that can be read there.

@@ -36,7 +36,7 @@ class RunControl {
              Libraries& libraries, Sources& sources, Supervisor& supervisor, Hooks hooks);
 
   /// For a gdb that does not hear of them.
-  Task<> watchForks() { return forks_.watch(); }
+  void watchForks() { forks_.watch(); }
 
   /// These return once gdb has accepted the command. No stop is reported before the caller's next
   /// wait.
@@ -59,6 +59,8 @@ class RunControl {
   [[nodiscard]] bool listening() const { return state_ == State::Stopped && calls_ == 0; }
   [[nodiscard]] bool running() const { return state_ == State::Running; }
   [[nodiscard]] bool stopped() const { return state_ == State::Stopped; }
+  /// 0 unless the program has started and is still there.
+  [[nodiscard]] int programPid() const { return interruptible_ && !programGone_ ? programPid_ : 0; }
   void requireStopped() const;
   void handle(const mi::Record& record);
   /// After gdb was closed.

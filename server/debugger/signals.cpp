@@ -69,6 +69,7 @@ void Signals::dispose(const StopFacts& facts, Verdict::Signal how) {
   if (how == Verdict::Signal::Swallow) {
     gdb_.send(Command::console("queue-signal 0").inThread(facts.thread));
   } else if (how == Verdict::Signal::PassFromNowOn) {
+    gdb_.spoil();
     gdb_.send(Command::console(fmt::format("handle {} nostop noprint pass", facts.stop.signal)));
   }
 }

@@ -21,6 +21,7 @@ constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
     {"breakpoint pending", "on"},
     {"debuginfod enabled", "off"},
     {"remotetimeout", "60"},
+    {"dcache line-size", "1024"},  // so that the stack is not read from the server in crumbs
 
     {"unwindonsignal", "on"},
     {"print frame-arguments", "none"},
@@ -32,7 +33,7 @@ constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
 
 bool exists(const Reply& command) { return command.results()["command"]["exists"].text == "true"; }
 
-void require(const Reply& reply, const std::string& what, const char* fix) {
+void require(const Reply& reply, const std::string& what, const std::string& fix) {
   if (reply.ok()) return;
   throw Error(Error::Kind::Debugger,
               fmt::format("{}: {}\n{}{}", what, trimmed(reply.error()), reply.warnings(), fix));
@@ -40,8 +41,8 @@ void require(const Reply& reply, const std::string& what, const char* fix) {
 
 }  // namespace
 
-Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch,
-                      config::Target target) {
+Task<Abilities> setUp(Gdb& gdb, Observer& observer, Supervisor& supervisor,
+                      const config::Launch& launch, config::Target target) {
   for (const auto& [name, value] : settings) gdb.send(Command::set(name, value));
   // Any sysroot keeps gdb from reading libraries through the server.
   gdb.send(Command::set("sysroot", target.sysroot.empty() ? "/" : target.sysroot));
@@ -65,6 +66,7 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
 
   // As a script, because a command such as `define` would take the MI behind it for its body.
   std::optional<Reply> init;
+  if (!target.initScript.empty() || !launch.setupCommands.empty()) gdb.spoil();
   if (!target.initScript.empty()) init = gdb.send(Command::console("source " + target.initScript));
   const Reply loaded = gdb.send(target.program.empty() ? Command("-list-features")
                                                        : Command::loadProgram(target.program));
@@ -86,7 +88,9 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
                          "(signal.SIGPIPE, signal.SIGXFSZ)]"));
     // The server wants a program's name, but the wrapper decides what runs.
     gdb.send(Command::set("remote exec-file", "/bin/sh"));
-    connect = Command::console("target extended-remote | " + target.serverCommand);
+    connect = target.connected
+                  ? Command("-list-features")
+                  : Command::console("target extended-remote | " + target.serverCommand);
   }
   const Reply connected = gdb.send(connect);
   co_await connected.arrival();
@@ -106,9 +110,13 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
     require(setup[i], fmt::format("The set-up command `{}` failed", launch.setupCommands[i].text),
             "Correct or remove it, or give it \"ignoreFailures\" in \"setupCommands\".");
   }
-  require(connected,
-          fmt::format("The debugger ({}) cannot use its server {}", releaseIn(version.console()),
-                      target.serverName),
+  std::string serverErrors;
+  if (!connected.ok()) serverErrors = co_await supervisor.serverErrors();
+  require(
+      connected,
+      fmt::format("The debugger ({}) cannot use its server {}", releaseIn(version.console()),
+                  target.serverName),
+      serverErrors +
           "Both must come from the same toolkit: check \"debuggerPath\" and \"serverPath\". With "
           "\"debuggerOn\": \"board\", the default, they do.");
 
@@ -129,15 +137,16 @@ Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch
                       exists(cuda)};
 }
 
-Task<> attachTo(Gdb& gdb, config::Target target) {
+Task<> attachTo(Gdb& gdb, Supervisor& supervisor, config::Target target) {
   const Reply attached = gdb.send(Command("-target-attach", std::to_string(target.processId)));
   // gdb answers before the process has stopped, but takes the next command only after that.
   const Reply stopped = gdb.send(Command("-thread-list-ids"));
   co_await stopped.arrival();
   if (attached.ok()) co_return;
   // The server gives the cause, and gdb only the fact.
-  const std::string_view cause =
-      trimmed(attached.warnings().empty() ? attached.error() : attached.warnings());
+  std::string words = co_await supervisor.serverErrors();
+  words += attached.warnings();
+  const std::string_view cause = trimmed(words.empty() ? attached.error() : words);
   throw Error(Error::Kind::Debugger, fmt::format("Cannot attach to process {}: {}\n{}",
                                                  target.processId, cause, target.attachAdvice));
 }

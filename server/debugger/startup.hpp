@@ -17,10 +17,10 @@ struct Abilities {
 };
 
 /// Gives gdb its settings, the program and its server, in one round trip.
-Task<Abilities> setUp(Gdb& gdb, Observer& observer, const config::Launch& launch,
-                      config::Target target);
+Task<Abilities> setUp(Gdb& gdb, Observer& observer, Supervisor& supervisor,
+                      const config::Launch& launch, config::Target target);
 
-Task<> attachTo(Gdb& gdb, config::Target target);
+Task<> attachTo(Gdb& gdb, Supervisor& supervisor, config::Target target);
 
 /// Runs a process that the launch prefix holds until it has become the program.
 Task<> runToExec(Gdb& gdb, Supervisor& supervisor);

@@ -18,18 +18,53 @@ Task<> Run::launch(config::Launch launch, transport::Prompter* prompter) {
     throw Error(Error::Kind::BadRequest, "This cudap has had its launch.",
                 "Start another for each run.");
   }
+  asked_ = launch;
   launch_ = std::move(launch);
+  co_await launchBy(prepare(prompter));
+}
+
+bool Run::canHandOver(const config::Launch& launch) const {
+  return active() && launch == asked_ && debugger_.canHandOver() && board_->canRenew(asked_);
+}
+
+Task<bool> Run::takeOver(Run& earlier) {
+  asked_ = earlier.asked_;
+  launch_ = earlier.launch_;
+  target_ = earlier.target_;
+  target_.connected = true;
+  board_ = earlier.board_;
+  earlier.clean_ = true;
+  debugger_.takeGdbFrom(earlier.debugger_);
+  earlier.stop(Error::cancelled());
+  debugger_.succeed(earlier.debugger_);
+  try {
+    co_await launchBy(together(awaitRenewal(board_->renew(boardHooks())), debugger_.load(target_)));
+  } catch (const std::exception&) {
+    if (!renewalRefused_) throw;
+  }
+  co_return !renewalRefused_;
+}
+
+Task<> Run::awaitRenewal(Task<bool> renewal) {
+  const bool renewed = co_await std::move(renewal);
+  if (renewed || stopReason_) co_return;
+  renewalRefused_ = true;
+  stop(Error::cancelled());
+  throw Error::cancelled();
+}
+
+Task<> Run::launchBy(Task<> preparation) {
   stage_ = Stage::Launching;
   std::exception_ptr failure;
   try {
-    co_await prepare(prompter);
+    co_await std::move(preparation);
   } catch (const std::exception&) {
     // What stopped the run explains more than the step that it happened to break.
     failure = stopReason_ ? std::make_exception_ptr(*stopReason_) : std::current_exception();
   }
   if (failure) {
     stop(Error::cancelled());
-    co_await cleanUp(/*hangUp=*/true);
+    co_await cleanUp(/*hangUp=*/!renewalRefused_);
   }
   stage_ = failure ? Stage::LaunchFailed : Stage::Launched;
   changed_.notify();
@@ -41,11 +76,13 @@ Task<> Run::prepare(transport::Prompter* prompter) {
   listener_.progress("Logging in", std::nullopt);
   co_await link_->open(launch_, prompter);
   if (stopReason_) throw Error::cancelled();
-  board_.emplace(executor_, log_, link_->machine(), boardHooks());
+  board_ = std::make_shared<board::Board>(executor_, log_, link_->machine(), boardHooks());
   const board::Prepared prepared = co_await board_->prepare(launch_, prompter);
   if (launch_.noDebug) co_return;
   listener_.progress("Loading the program", std::nullopt);
-  co_await debugger_.load(prepared.debugger, prepared);
+  target_ = static_cast<const config::Target&>(prepared);
+  debugger_.connect(prepared.debugger);
+  co_await debugger_.load(target_);
 }
 
 board::Board::Hooks Run::boardHooks() {
@@ -55,7 +92,8 @@ board::Board::Hooks Run::boardHooks() {
           std::bind_front(&Listener::openTerminal, &listener_),
           [this](const std::string& cause) { debuggerFailed(cause); },
           link_->sudoPassword(),
-          std::bind_front(&Listener::caughtUp, &listener_)};
+          std::bind_front(&Listener::caughtUp, &listener_),
+          std::bind_front(&debugger::Debugger::overhearServer, &debugger_)};
 }
 
 Task<> Run::configurationDone() {
@@ -138,6 +176,8 @@ void Run::interruptProgram() { board_->guard().pause(); }
 void Run::releaseProgram() { board_->guard().release(); }
 
 void Run::debuggerSilent() { board_->guard().wakeServer(); }
+
+Task<std::string> Run::serverErrors() { return board_->guard().serverErrors(); }
 
 Task<> Run::provideLibraries(std::vector<std::string> paths) {
   return board_->libraries().provide(std::move(paths));

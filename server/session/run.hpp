@@ -20,6 +20,11 @@ class Run final : private debugger::Supervisor {
       std::function<void()> onOver);
 
   Task<> launch(config::Launch launch, transport::Prompter* prompter);
+  /// Whether a run with this configuration could keep this one's gdb, guard and terminal.
+  [[nodiscard]] bool canHandOver(const config::Launch& launch) const;
+  /// In place of `launch` and of the earlier run's `end`. False if the board turns out to have
+  /// changed; this run is then over too, but for its login.
+  Task<bool> takeOver(Run& earlier);
   Task<> configurationDone();
   Task<> end(bool hangUp);
   Task<> type(std::string line);
@@ -35,6 +40,7 @@ class Run final : private debugger::Supervisor {
   void interruptProgram() override;
   void releaseProgram() override;
   void debuggerSilent() override;
+  Task<std::string> serverErrors() override;
   Task<> provideLibraries(std::vector<std::string> paths) override;
   Task<std::vector<std::string>> findOnBoard(std::vector<std::string> paths) override;
   Task<std::string> readFromBoard(std::string path) override;
@@ -42,7 +48,9 @@ class Run final : private debugger::Supervisor {
   void debuggerFailed(const std::string& cause) override;
 
   [[nodiscard]] board::Board::Hooks boardHooks();
+  Task<> launchBy(Task<> preparation);
   Task<> prepare(transport::Prompter* prompter);
+  Task<> awaitRenewal(Task<bool> renewal);
   Task<> startIfReady();
   Task<> runWithoutDebugger();
   /// Makes everything pending fail with `reason`, unless there is an earlier one.
@@ -54,13 +62,17 @@ class Run final : private debugger::Supervisor {
   Listener& listener_;
   std::shared_ptr<board::Link> link_;
   std::function<void()> onOver_;
+  /// As the user gave it, and with what the board has added.
+  config::Launch asked_;
   config::Launch launch_;
-  std::optional<board::Board> board_;
+  config::Target target_;
+  std::shared_ptr<board::Board> board_;
   debugger::Debugger debugger_;
 
   enum class Stage { New, Launching, LaunchFailed, Launched, Started };
   Stage stage_ = Stage::New;
   bool configured_ = false;
+  bool renewalRefused_ = false;
   std::optional<Error> stopReason_;
   std::optional<int> exitCode_;
   Mutex cleaning_;

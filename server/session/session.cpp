@@ -41,6 +41,13 @@ Task<> Session::restart(config::Launch launch, transport::Prompter* prompter) {
 }
 
 Task<> Session::replaceRun(config::Launch launch, transport::Prompter* prompter) {
+  if (runs_.back()->canHandOver(launch)) {
+    Run& earlier = *runs_.back();
+    addRun();
+    co_await runs_.back()->configurationDone();
+    const bool started = co_await runs_.back()->takeOver(earlier);
+    if (started) co_return;
+  }
   Run& old = *runs_.back();
   const bool sameBoard = link_->suits(launch);
   listener_.progress("Ending the program", std::nullopt);

@@ -38,7 +38,8 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
     hooks.lost = [this](const std::string& cause) { debuggerFailed(cause); };
     board_.emplace(executor_, log_, link_.machine(), hooks);
     const board::Prepared prepared = co_await board_->prepare(launch_, nullptr);
-    co_await debugger_.load(prepared.debugger, prepared);
+    debugger_.connect(prepared.debugger);
+    co_await debugger_.load(prepared);
     co_await debugger_.start();
     spawn(executor_, upload());
 
@@ -103,6 +104,7 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   void interruptProgram() override { board_->guard().pause(); }
   void releaseProgram() override { board_->guard().release(); }
   void debuggerSilent() override { board_->guard().wakeServer(); }
+  Task<std::string> serverErrors() override { co_return ""; }
   Task<> provideLibraries(std::vector<std::string> paths) override {
     return board_->libraries().provide(paths);
   }

@@ -216,4 +216,14 @@ TEST_ON(CudaGdb, "real cuda-gdb keeps breakpoints in the GPU's code pending on t
   CHECK_HAS(client.output("console"), "was never loaded");
 }
 
+TEST_CASE("gpu: a restart from within a kernel stops in it again") {
+  onGpu([](Live live) {
+    live.start({{{"line", liveLine("call")}, {"condition", "threadIdx.x == 3"}}});
+    live.client.awaitStop();
+    live.client.request("restart");
+    CHECK(live.client.locals(live.client.awaitStop().top).named("i").value == "3");
+    CHECK(live.finish() == 0);
+  });
+}
+
 }  // namespace cudap::test

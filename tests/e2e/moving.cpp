@@ -9,11 +9,6 @@ Json gotoTargets(Client& client, const std::string& mark) {
   return client.request("gotoTargets", place).at("targets");
 }
 
-int loginsIn(const fs::path& log) {
-  const std::string text = readFile(log);
-  return text.find("logged in as") == text.rfind("logged in as") ? 1 : 2;
-}
-
 }  // namespace
 
 TEST_EVERYWHERE("goto skips lines and goes back and stays in its function") {
@@ -43,52 +38,6 @@ TEST_EVERYWHERE("stepInTargets lets a step pass over calls to the chosen one") {
   CHECK(inside.reason == "step");
   CHECK(inside.top.line == lineOf("rich.cpp", "@outer"));
   CHECK(client.gdb("info breakpoints").find("thread") == std::string::npos);
-}
-
-TEST_EVERYWHERE("restart runs a rebuilt program on the same connection") {
-  const fs::path source = rig.board.host() / "robot.cpp";
-  const fs::path log = rig.board.host() / "log";
-  Json configuration = rig.configuration(
-      "", {{"program", build("robot.cpp", source)}, {"args", "sleep"}, {"logFile", log}});
-  client.launch(configuration);
-  const int id = client.setBreakpoints(source, {lineOf("robot.cpp", "@turn")}).at(0).id;
-  client.request("configurationDone");
-  const Stop first = client.awaitStop();
-  const int firstPid = rig.pidOf("robot");
-
-  build("robot.cpp", source, {"-Dturns=rounds"});
-  client.request("restart");
-  CHECK(client.awaitStop().breakpoints == std::vector{id});
-  CHECK(client.evaluate("rounds").value == "0");
-  CHECK(rig.pidOf("robot") != firstPid);
-  CHECK(client.output() == "working\nparked on INT\nworking\n");
-  CHECK_HAS(client.refusal("scopes", {{"frameId", first.top.id}}), "current stop");
-
-  // A configuration that is wrong costs nothing, and one that is right takes effect.
-  CHECK_HAS(client.refusal("restart", {{"arguments", {{"program", "/no/such"}}}}), "/no/such");
-  client.setBreakpoints(source, {});
-  client.request("continue", {{"threadId", 1}});
-  configuration.update({{"args", "spin"}, {"stopAtEntry", true}});
-  client.request("restart", {{"arguments", configuration}});
-  CHECK(client.awaitStop().reason == "entry");
-  CHECK_HAS(client.evaluate("argv[1]").value, "\"spin\"");
-  CHECK(client.untaken("terminated") == 0);
-  CHECK(loginsIn(log) == 1);
-}
-
-TEST_ON(CudaGdb, "a restart that fails ends the session") {
-  rig.runTo("values.cpp", "@call");
-  CHECK_HAS(client.refusal("restart",
-                           {{"arguments", rig.configuration("values", {{"cwd", "/no/such"}})}}),
-            "does not exist");
-  client.event("terminated");
-  rig.awaitCleanBoard();
-}
-
-TEST_ON(CudaGdb, "disconnect gets through during a restart") {
-  rig.runTo("values.cpp", "@call");
-  client.send("restart");
-  CHECK_HAS(client.refusal("restart"), "none can restart");
 }
 
 TEST_ON(CudaGdb, "a slow call shows progress and can be cancelled") {

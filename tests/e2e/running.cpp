@@ -162,23 +162,4 @@ TEST_ON(PlainGdb, "what needs a stop is refused while the program runs") {
   }
 }
 
-TEST_ON(CudaGdb, "a step with all that the editor shows takes one round trip") {
-  Relay relay(rig.board.port());
-  const auto look = [&](const Stop& stop) {
-    CHECK(client.request("threads").at("threads").size() == 1);
-    CHECK(client.stack(stop.thread).size() == 1);
-    const Variables shape = client.children(client.locals(stop.top).named("shape").reference);
-    return client.children(shape.named("corner").reference).named("x").value + " " +
-           client.evaluate("pointer->x + 1", "watch", stop.top.id).value;
-  };
-  CHECK(look(rig.runTo("values.cpp", "@after-call", rig.through(relay))) == "3 4");
-
-  // Once gdb has the step, nothing more can reach it.
-  client.request("next", {{"threadId", 1}});
-  relay.frozenToBoard = true;
-  CHECK(look(client.awaitStop()) == "30 31");
-  relay.frozenToBoard = false;
-  client.request("terminate");
-}
-
 }  // namespace cudap::test

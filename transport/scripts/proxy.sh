@@ -7,7 +7,9 @@
 folder=$(mktemp -d "${TMPDIR:-/tmp}/cudap-proxy.XXXXXX") || exit
 relay='' proxy=''
 trap '{ read -r proxy <"$folder/id" && kill -TERM "-$proxy"; kill $relay; rm -rf "$folder"; } 2>/dev/null' EXIT
-trap exit HUP PIPE TERM
+# A hang-up comes with the end of input, and would cut the clean-up short.
+trap '' HUP
+trap exit PIPE TERM
 
 cat >"$folder/askpass" <<'END' || exit
 [ "$SSH_ASKPASS_PROMPT" != none ] || exit 0

@@ -119,8 +119,7 @@ class Channel final : public Process {
   std::array<char, std::size_t{64} << 10> buffer_{};
 };
 
-Task<LIBSSH2_CHANNEL*> open(Connection& connection, Mutex& opening) {
-  const Finally turn = co_await opening.lock();
+Task<LIBSSH2_CHANNEL*> open(Connection& connection) {
   LIBSSH2_CHANNEL* channel = nullptr;
   const long result = co_await connection.drive([&] {
     constexpr std::string_view type = "session";
@@ -138,12 +137,31 @@ Task<LIBSSH2_CHANNEL*> open(Connection& connection, Mutex& opening) {
 
 }  // namespace
 
-Task<std::shared_ptr<Process>> startOnChannel(std::shared_ptr<Connection> connection,
-                                              Mutex& opening, Command command) {
-  LIBSSH2_CHANNEL* opened = co_await open(*connection, opening);
-  auto channel = std::make_shared<Channel>(connection, opened);
+Task<std::shared_ptr<Process>> Channels::start(Command command) {
+  LIBSSH2_CHANNEL* opened = co_await take();
+  spawn(connection_->executor(), openSpare(shared_from_this()));
+  auto channel = std::make_shared<Channel>(connection_, opened);
   co_await channel->start(std::move(command));
   co_return channel;
+}
+
+Task<LIBSSH2_CHANNEL*> Channels::take() {
+  const Finally turn = co_await opening_.lock();
+  if (LIBSSH2_CHANNEL* spare = std::exchange(spare_, nullptr)) {
+    if (libssh2_channel_eof(spare) == 0) co_return spare;
+    spawn(connection_->executor(),
+          release(connection_, spare));  // sshd's ChannelTimeout closed it.
+  }
+  co_return co_await open(*connection_);
+}
+
+Task<> Channels::openSpare(std::shared_ptr<Channels> /*self*/) {
+  const Finally turn = co_await opening_.lock();
+  try {
+    if (spare_ == nullptr) spare_ = co_await open(*connection_);
+  } catch (const Error&) {
+    co_return;  // Whoever needs a channel meets the same error.
+  }
 }
 
 Task<std::shared_ptr<Process>> openTunnel(std::shared_ptr<Connection> connection, Settings next) {

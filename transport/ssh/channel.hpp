@@ -5,12 +5,28 @@
 #include "transport/machine.hpp"
 #include "transport/ssh/connection.hpp"
 
+// The name is libssh2's own.
+struct _LIBSSH2_CHANNEL;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+
 namespace cudap::transport::ssh {
 
-/// Opens a channel and runs the command on it. libssh2 keeps one channel-open state for each
-/// connection, so callers take turns through `opening`.
-Task<std::shared_ptr<Process>> startOnChannel(std::shared_ptr<Connection> connection,
-                                              Mutex& opening, Command command);
+/// Runs commands, each on a channel of its own. Opening one costs a round trip, so one is kept open
+/// ahead of need.
+class Channels : public std::enable_shared_from_this<Channels> {
+ public:
+  explicit Channels(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
+
+  Task<std::shared_ptr<Process>> start(Command command);
+
+ private:
+  Task<_LIBSSH2_CHANNEL*> take();
+  Task<> openSpare(std::shared_ptr<Channels> self);
+
+  std::shared_ptr<Connection> connection_;
+  /// libssh2 keeps one channel-open state for each connection.
+  Mutex opening_;
+  _LIBSSH2_CHANNEL* spare_ = nullptr;
+};
 
 /// Has a jump host connect to the next one, and returns the stream to that.
 Task<std::shared_ptr<Process>> openTunnel(std::shared_ptr<Connection> connection, Settings next);

@@ -29,8 +29,9 @@ on_path() (
 # The toolkit is not on the PATH of a command that sshd starts.
 in_toolkit() {
   on_path "$1" && return
-  newest=$(printf '%s\n' /usr/local/cuda-*/bin/"$1" | sort -t- -k2,2rn | head -n 1)
-  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/$1" "/usr/local/cuda/bin/$1" "$newest"; do
+  runnable "${CUDA_HOME:-/usr/local/cuda}/bin/$1" ||
+    newest=$(printf '%s\n' /usr/local/cuda-*/bin/"$1" | sort -t- -k2,2rn | head -n 1)
+  for candidate in "${CUDA_HOME:-/usr/local/cuda}/bin/$1" "/usr/local/cuda/bin/$1" "${newest-}"; do
     runnable "$candidate" && printf '%s\n' "$candidate" && return
   done
   return 1

@@ -66,7 +66,6 @@ search_libraries_in() {
 
 # usage: copies_of NAME FOLDER:FOLDER...
 copies_of() (
-  case $1 in */*) [ -e "$1" ] && printf '%s\n' "$1"; return ;; esac
   IFS=:
   set -f
   for entry in $2; do
@@ -75,7 +74,7 @@ copies_of() (
 )
 
 # Says what ldd would of a file that is not here yet. NEEDS has words such as "libc.so.6" and
-# "libc.so.6@GLIBC_2.34". usage: look_for NEEDS RUNPATH ORIGIN
+# "libc.so.6@GLIBC_2.34". It starts few processes, since every launch waits for it. usage: look_for NEEDS RUNPATH ORIGIN
 look_for() (
   set -f
   rest=$2 own=''
@@ -86,13 +85,16 @@ look_for() (
   done
   own=$own$rest
   for need in $1; do
-    copies=$(copies_of "${need%@*}" "${own:+$own:}$searched")
-    if [ -z "$copies" ]; then
-      printf '%s => not found\n' "${need%@*}"
-    elif [ "$need" != "${need%@*}" ]; then
-      printf '%s\n' "$copies" | while read -r copy; do grep -lF -e "${need##*@}" -- "$copy"; done |
-        grep -q . || printf "%s: version \`%s' not found\n" "${need%@*}" "${need##*@}"
-    fi
+    name=${need%@*} complaint="${need%@*} => not found"
+    case $name in */*) folders=${name%/*} ;; *) folders=${own:+$own:}$searched ;; esac
+    IFS=:
+    for entry in $folders; do
+      copy=${entry:-.}/${name##*/}
+      [ -e "$copy" ] || continue
+      if [ "$need" = "$name" ] || grep -qF -e "${need##*@}" -- "$copy"; then continue 2; fi
+      complaint="$name: version \`${need##*@}' not found"
+    done
+    printf '%s\n' "$complaint"
   done
 )
 

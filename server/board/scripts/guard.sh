@@ -2,8 +2,9 @@
 # Outlives cudap just long enough to end everything that cudap started here.
 #
 # Each line of input is an order: "program PID" names the program, "pause" stops it, "interrupt" is
-# its Ctrl+C, "release" undoes a stop that it made itself, "wake" wakes the debug server, and any other
-# is only a heartbeat. Each gets an empty line back. The end of input, or no line for
+# its Ctrl+C, "release" undoes a stop that it made itself, "wake" wakes the debug server, "renew" makes
+# way for a second run, and any other is only a heartbeat. Each gets an empty line back, behind a line
+# "server TEXT" for each that the debug server has complained of since. The end of input, or no line for
 # `patience` seconds (0: no limit), starts the clean-up.
 #
 # A `stop_signal` of 0 is for a program that was attached to, which is let go and lives on.
@@ -17,7 +18,7 @@ mkdir -m 700 "$run_folder" || exit
 trap 'rm -rf "$run_folder"' EXIT
 trap : TERM
 mkfifo "$run_folder/input" || exit
-exec 3<>"$run_folder/input"
+exec 3<>"$run_folder/input" 4<>"$run_folder/server-errors"
 
 # usage: marked [ROLE]
 marked() { grep -lsF "CUDAP_RUN=$token:${1-}" /proc/[0-9]*/environ | cut -d/ -f3; }
@@ -34,6 +35,7 @@ birth() { sed 's/.*) //;/^[ZX]/d' "/proc/$program/stat" | cut -d' ' -f20; }
   debugger_gone() { [ -z "$(marked debugger)" ]; }
   # Repeated, because a process can fork between the search and the kill.
   all_killed() { ! kill_marked ''; }
+  children_killed() { ! kill_marked program; }
 }
 
 kill_marked() {
@@ -48,15 +50,21 @@ find_program() { read -r program <"$run_folder/program" && program_birth=$(birth
 
 wake_server() { read -r server <"$run_folder/server" && kill -CHLD "$server"; }
 
-# usage: await CONDITION TWENTIETHS_OF_A_SECOND
+# Most waits are short, so the first few looks come early. usage: await CONDITION TWENTIETHS_OF_A_SECOND
 await() {
-  left=$2
+  early=10 left=$2
   until "$1"; do
+    if [ $((early -= 1)) -ge 0 ]; then
+      sleep 0.004
+      continue
+    fi
     [ $((left -= 1)) -ge 0 ] || return
     wake_server
     sleep 0.05
   done
 }
+
+pass_on_errors() { while IFS= read -r line <&4 || [ -n "$line" ]; do printf 'server %s\n' "$line"; done; }
 
 # In the background, because a debugger that hangs may have a full input. The first line feed ends a
 # command that the relay left half written.
@@ -93,6 +101,24 @@ server_let_go() {
   return 1
 }
 
+# cudap has told gdb to signal the program and let go of it. Says "renewed" if gdb did so, and the
+# program's file is still the one that was launched. usage: renew "TERMINAL OPOST ECHO PATH"
+renew() {
+  program_gone || kill -STOP "$program"
+  await program_free 30 || return
+  program_gone || kill -CONT "$program"
+  await program_gone 40 || kill -KILL "-$program" "$program"
+  await children_killed 20
+  program='' program_birth=''
+
+  file=${1#* * * }
+  # shellcheck disable=SC2086  # Three words.
+  set -- ${1%" $file"}
+  # The next run must find neither this one's modes nor the input that it left unread.
+  { stty -icanon min 0 time 0 && cat >/dev/null && stty sane -brkint -imaxbel ixon susp undef "$2" "$3"; } <"$1" || return
+  [ -z "$(find -L "$file" -prune ! -cnewer "$run_folder/launch.sh")" ] || echo renewed
+}
+
 clean_up() {
   # make removes a half-written file only if it gets the chance.
   # shellcheck disable=SC2046  # One word for each process.
@@ -112,22 +138,25 @@ clean_up() {
   exec 3>&-
   await debugger_gone 20
   await all_killed 20
+  pass_on_errors
 }
 
 printf '\ncudap:guard=ready\n'
 exec 2>/dev/null
 # shellcheck disable=SC2016  # The inner shell expands it. sh's own `read` has no time limit.
-while order=$(timeout "$patience" sh -c 'read -r line && echo "$line"'); do
+while order=$(timeout "$patience" sh -c 'read -r line && printf "%s" "$line"'); do
   case $order in
     pause) kill -STOP "$program" ;;
     interrupt) find_program && kill -INT "-$program" ;;
     release) kill -CONT "$program" ;;
     wake) wake_server ;;
+    renew\ *) renew "${order#renew }" ;;
     program\ [1-9]*)
       program=${order#program }
       program_birth=$(birth)
       ;;
   esac
+  pass_on_errors
   echo
 done
 clean_up

@@ -1,12 +1,13 @@
 #!/bin/sh
-# Finds out, in one go, what a launch needs to know. Its input sets the variables below, since the paths of
-# a ROS workspace can be longer than an SSH command may be.
+# Finds out, in one go, what a launch needs to know. The first argument sets the variables below. If it
+# is empty its input does, since the paths of a ROS workspace can be longer than an SSH command may be.
 # `wanted` says which of "gdb" and "server" run here: one of them, or "both".
 # `asker` is "launch", or "doctor", for whom it takes more time and changes nothing.
 asker='' wanted='' folder='' debugger='' server='' program='' local_size='' cwd='' input='' pid=''
 gpu_dump='' own_library_path='' own_path='' libraries='' library_roots='' seeks_display='' held=''
 in_container=''
-eval "$(cat)"
+eval "${1:-$(cat)}"
+shift
 
 # A path as the user gave it, where a bare name may also be on PATH.
 locate() {
@@ -95,7 +96,7 @@ else
   say upload "$local_size"
   program=$(resolve "$program" "$folder")
   if runnable "$program" && [ "$(wc -c <"$program")" -eq "$local_size" ]; then
-    say program.sha256 "$(sha256sum <"$program" | cut -c1-64)"
+    say program.sha256 "$(sha256sum <"$program" | cut -c1-64)" &
   fi
 fi
 [ -z "$program" ] || describe program "$program"
@@ -108,15 +109,17 @@ else
   server=$(server_beside_debugger)
 fi
 describe server "$server"
-runnable "$server" && say server.banner "$("$server" --version 2>&1 </dev/null | head -n 2 | one_line)"
+runnable "$server" && say server.banner "$("$server" --version 2>&1 </dev/null | head -n 2 | one_line)" &
 
 # The loader takes relative folders from the program's working folder.
 cd "$cwd" 2>/dev/null || :
 {
   search_libraries_in "${own_library_path:-${LD_LIBRARY_PATH-}}"
-  machine_facts "$folder" "$in_container"
+  machine_facts "$folder" "$in_container" &
   [ -z "$in_container" ] || container_facts
   [ -z "$seeks_display" ] || find_display
+  # Only short answers reach the pipe in one piece, so what runs in the background must end here.
+  wait
   [ -z "$libraries" ] || library_facts "$libraries" "$folder:$library_roots"
   [ "$asker" = launch ] || software_facts
   # Three arguments for each binary, where no path stands for the program.

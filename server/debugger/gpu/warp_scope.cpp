@@ -22,6 +22,15 @@ std::optional<int> sameCallIn(const std::vector<mi::Frame>& theirs,
   return same ? std::optional(static_cast<int>(std::ssize(theirs) - depth)) : std::nullopt;
 }
 
+std::vector<Triple> warpAround(const Triple& thread, const Kernel& kernel) {
+  const auto [width, height, depth] = kernel.blockDim;
+  const int first = kernel.flatIndexOf(thread) / 32 * 32;
+  std::vector<Triple> threads;
+  for (int i = first; i < std::min(first + 32, width * height * depth); ++i)
+    threads.push_back({i % width, i / width % height, i / width / height});
+  return threads;
+}
+
 std::string summaryOfLanes(const std::vector<std::string>& values) {
   if (values.empty()) return "{...}";
   if (std::ranges::count(values, values.front()) == std::ssize(values))
@@ -42,6 +51,14 @@ Task<std::vector<WarpScope::LaneFrame>> WarpScope::laneFrames(Context context) {
   snapshot_.requireCurrent(context);
   const Reply ours = snapshot_.ask(top, stack);
   const Reply table = snapshot_.ask(top, Query{lanesQuery()});
+  // On spec, since a warp is 32 threads in a row, and the level is the same in all but diverged
+  // lanes.
+  for (const Triple& thread :
+       warpAround(context.gpu->thread, kernelIn(snapshot_.kernels(), context.gpu->kernel))) {
+    Context theirs = context;
+    theirs.gpu->thread = thread;
+    snapshot_.ask(theirs, {stack, Snapshot::localTypes()});
+  }
   co_await ours.arrival();
   co_await table.success();
 
@@ -51,9 +68,7 @@ Task<std::vector<WarpScope::LaneFrame>> WarpScope::laneFrames(Context context) {
     Context theirs = context;
     theirs.gpu->thread = lane.thread;
     lanes.push_back({lane.number, theirs});
-    // On spec, since the level is the same in all but diverged lanes.
-    snapshot_.ask(theirs, Snapshot::localTypes());
-    theirs.frame = 0;
+
     stacks.push_back(snapshot_.ask(theirs, stack));
   }
   std::vector<std::pair<LaneFrame*, Reply>> listings;
