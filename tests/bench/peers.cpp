@@ -98,9 +98,11 @@ void score(const Results& results, Scoreboard& scores) {
 void comparePeers(const Bench& bench) {
   provideForPeers(bench.board, bench.workload);
   Results results;
+  for (const Contender contender : contenders)
+    startWorkload(bench.board, contender, {}, bench.workload);  // Fills the caches.
   for (const Contender contender : contenders) {
     fmt::print(stderr, "Timing {}\n", nameOf(contender));
-    startWorkload(bench.board, contender, {}, bench.workload);  // Fills the caches.
+
     for (const Delay delay : delays) results[contender][delay] = costsOf(bench, contender, delay);
   }
   const std::vector<Panel> panels = {printTable(results, "Step", &Costs::step),

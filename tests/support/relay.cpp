@@ -4,6 +4,7 @@
 #include <deque>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
@@ -14,6 +15,9 @@ namespace cudap::test {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// In milliseconds: how soon a change of the public flags is noticed.
+constexpr int tick = 10;
 
 sockaddr_in loopback(int port) {
   sockaddr_in address{};
@@ -97,7 +101,7 @@ int freePort() {
 Relay::Relay(int targetPort, std::chrono::microseconds roundTrip)
     : listener_(newSocket()),
       port_(listenOn(listener_)),
-      thread_([this, targetPort, roundTrip] { forward(targetPort, roundTrip / 2); }) {}
+      thread_([this, targetPort, roundTrip] { serve(targetPort, roundTrip / 2); }) {}
 
 Relay::~Relay() {
   cut = true;
@@ -105,12 +109,16 @@ Relay::~Relay() {
   ::close(listener_);
 }
 
-void Relay::forward(int targetPort, std::chrono::microseconds delay) {
-  constexpr int tick = 10;
-  for (pollfd incoming{listener_, POLLIN, 0}; ::poll(&incoming, 1, tick) != 1;) {
-    if (cut) return;
+void Relay::serve(int targetPort, std::chrono::microseconds delay) {
+  std::vector<std::jthread> connections;
+  for (pollfd incoming{listener_, POLLIN, 0}; !cut;) {
+    if (::poll(&incoming, 1, tick) != 1) continue;
+    const int client = ::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+    connections.emplace_back([=, this] { forward(client, targetPort, delay); });
   }
-  const int client = ::accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+}
+
+void Relay::forward(int client, int targetPort, std::chrono::microseconds delay) {
   const int board = newSocket();
   const sockaddr_in target = loopback(targetPort);
   bool open = ::connect(board, reinterpret_cast<const sockaddr*>(&target), sizeof target) == 0;

@@ -9,7 +9,7 @@ namespace cudap::test {
 /// A loopback port that was free a moment ago.
 int freePort();
 
-/// Forwards one TCP connection on loopback, and can misbehave as a poor link does.
+/// Forwards TCP connections on loopback, and can misbehave as a poor link does.
 class Relay {
  public:
   /// Each way takes half of `roundTrip` longer.
@@ -35,7 +35,8 @@ class Relay {
   std::atomic<long> roundTrips = 0;
 
  private:
-  void forward(int targetPort, std::chrono::microseconds delay);
+  void serve(int targetPort, std::chrono::microseconds delay);
+  void forward(int client, int targetPort, std::chrono::microseconds delay);
 
   int listener_;
   int port_;
