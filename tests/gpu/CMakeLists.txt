@@ -15,8 +15,9 @@ gpu_dump(fault-12.1 cuda-12.1)
 
 add_custom_command(OUTPUT saxpy host.core DEPENDS saxpy.cu VERBATIM
   COMMAND "${CUDAP_TOOLS}/cuda/bin/nvcc" ${flags} -cudart shared -Xlinker "-rpath,${CUDAP_TOOLS}/cuda/lib" -o saxpy
-  COMMAND gdb -nx -batch-silent -ex "break idle" -ex "break 37" -ex run -ex continue -ex "thread 1"
-    -ex "gcore host.core" saxpy)
+  # One thread at a time, or on a busy machine the first could exit before the second has started.
+  COMMAND gdb -nx -batch-silent -ex "break 37" -ex run -ex "set scheduler-locking on" -ex "thread 2"
+    -ex "break sched_yield" -ex continue -ex finish -ex "thread 1" -ex "gcore host.core" saxpy)
 
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "-g;-O0;-Wall;-Wextra" LINK_OPTIONS "")
 add_executable(buffers EXCLUDE_FROM_ALL buffers.cpp)
