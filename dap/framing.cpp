@@ -56,9 +56,9 @@ std::optional<std::string> Framer::next() {
   if (!bodySize_) {
     const std::string_view window = std::string_view(buffer_).substr(consumed_, maxHeaderSize);
     const std::size_t end = window.find(headerEnd);
+    if (window.find('{') < end) refuseHeader("A message has no header.");
     if (end == std::string_view::npos) {
       if (window.size() == maxHeaderSize) refuseHeader("A message's header does not end.");
-      if (window.find('{') != std::string_view::npos) refuseHeader("A message has no header.");
       return std::nullopt;
     }
     bodySize_ = contentLength(window.substr(0, end));

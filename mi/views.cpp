@@ -165,8 +165,8 @@ std::optional<LineSpan> lineSpanOf(std::string_view text) {
   const auto end = addressAfter(" and ends at ", text);
   if (!start || !end) return std::nullopt;
   const std::string_view symbol = text.substr(0, text.rfind("> and ends at "));
-  const bool hasOffset =
-      symbol[symbol.find_last_not_of("0123456789")] == '+' && !symbol.ends_with('+');
+  const std::string_view stem = symbol.substr(0, symbol.find_last_not_of("0123456789") + 1);
+  const bool hasOffset = stem.ends_with('+') && stem != symbol;
   return LineSpan{*start, *end, !hasOffset};
 }
 

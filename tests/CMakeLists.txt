@@ -32,7 +32,7 @@ add_dependencies(cudap-bench cudap examples)
 
 add_subdirectory(editors)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp e2e/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp e2e/*.cpp fuzz/targets/*.cpp)
 add_executable(cudap-tests main.cpp ${sources})
 target_link_libraries(cudap-tests PRIVATE support mi board debugger tools doctest::doctest)
 target_compile_definitions(cudap-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
