@@ -33,6 +33,7 @@ Error cannotWrite(const fs::path& path, const std::string& why) {
 }  // namespace
 
 std::optional<fs::path> makeWayInto(const fs::path& sysroot, const fs::path& boardPath) {
+  if (boardPath.native().find('\0') != std::string::npos) return std::nullopt;
   // Each folder is made as it is named, since the kernel goes through one even to leave it by "..".
   fs::path inside = sysroot;
   int depth = 0;

@@ -32,7 +32,8 @@ Answers answersIn(std::string_view output) {
   constexpr std::string_view mark = "cudap:";
   Answers answers;
   for (std::string_view line : linesOf(output.substr(0, output.rfind('\n') + 1))) {
-    if (!line.starts_with(mark) || !contains(line, "=")) continue;
+    // A NUL would cut short the name of a file that is made from the answer.
+    if (!line.starts_with(mark) || !contains(line, "=") || contains(line, {"\0", 1})) continue;
     line.remove_prefix(mark.size());
     const std::size_t equals = line.find('=');
     answers[std::string(line.substr(0, equals))] = line.substr(equals + 1);

@@ -125,7 +125,7 @@ Task<> Job::passKeysOn() {
 Task<std::shared_ptr<transport::Process>> Job::start(const char* script, std::string name,
                                                      std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), folder());
-  return board().machine().start(board::marked(board::scriptCommand(script, name, arguments),
+  return board().machine().start(board::marked(board::projectCommand(script, name, arguments),
                                                board().guard().token(), "tool"));
 }
 

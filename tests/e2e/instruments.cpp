@@ -105,6 +105,16 @@ END)sh");
                              {"args", {{"grid", "8,1,1"}, {"block", "32,1,1"}}}});
 }
 
+TEST_ON(PlainGdb, "profile: the board cannot put a path into the report's name") {
+  const Project project(rig);
+  project.configure("talk");
+  installStandIn(rig, project, "nsys", R"(mkdir "$3.x" && echo planted >"$3.x/planted")");
+  writeFile(rig.board.home() / ".bashrc", "echo cudap:extension=x/planted\n");
+  const std::string errors = project.cudap("profile").errors;
+  CHECK_HAS(errors, "The profile is empty");
+  CHECK(errors.find("planted") == std::string::npos);
+}
+
 TEST_WITH_PARTS("headers: clangd resolves a header that only the board has") {
   if (!fs::exists("/usr/bin/clangd")) throw Missing("clangd");
   // The board shares this machine's /usr/include, of which the C and C++ libraries are enough.

@@ -1,7 +1,7 @@
-#include <random>
 #include <sstream>
 
 #include "e2e/fixture.hpp"
+#include "support/random.hpp"
 
 namespace cudap::test {
 namespace {
@@ -36,8 +36,7 @@ TEST_BOTH_SIDES("random steps end where they would with no stray stop") {
   Rig calm(rig.setup);
   Stop stop = enter(calm, "0");
   enter(rig, "1");
-  const char* seed = std::getenv("CUDAP_TEST_SEED");
-  std::mt19937 random(seed != nullptr ? std::stoul(seed) : 20);
+  std::mt19937 random = seededRandom(20);
 
   for (int step = 0; step < stepCount; ++step) {
     const auto roll = random() % 20;

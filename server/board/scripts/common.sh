@@ -2,7 +2,12 @@
 # What cudap puts in front of the scripts that work in the project's folder.
 
 # An answer is a line "cudap:NAME=VALUE", which sets it apart from whatever the login shell prints.
-say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
+# Values such as another user's paths can hold a line feed, which must not start a second answer.
+say() {
+  case $2 in *'
+'*) set -- "$1" "$(printf %s "$2" | tr '\n' '?')" ;; esac
+  printf '\ncudap:%s=%s\n' "$1" "$2"
+}
 
 # usage: resolve PATH BASE
 resolve() {

@@ -5,8 +5,6 @@ compiler=$2
 shift 2
 export LC_ALL=C
 
-say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
-
 count=0
 add() {
   [ -d "$1" ] || return

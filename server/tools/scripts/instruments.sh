@@ -2,8 +2,6 @@
 # Finds NVIDIA's tools of these names or paths, and tells what decides between them.
 shift
 
-say() { printf '\ncudap:%s=%s\n' "$1" "$2"; }
-
 # usage: newest PATH...
 newest() { printf '%s\n' "$@" | sort -V | tail -n 1; }
 

@@ -1,5 +1,3 @@
-#include <random>
-
 #include <doctest/doctest.h>
 
 #include "dap/events.hpp"
@@ -8,6 +6,7 @@
 #include "dap/requests/inspection.hpp"
 #include "dap/requests/lifecycle.hpp"
 #include "dap/requests/running.hpp"
+#include "support/random.hpp"
 
 namespace cudap::dap {
 namespace {
@@ -35,7 +34,7 @@ TEST_CASE("dap: any split of a stream gives the same bodies") {
                                            std::string(5000, 'x')};
   std::string stream;
   for (const std::string& body : bodies) stream += frame(body);
-  std::mt19937 random(3);
+  std::mt19937 random = test::seededRandom(3);
   for (int round = 0; round < 20; ++round) {
     Framer framer;
     std::vector<std::string> found;

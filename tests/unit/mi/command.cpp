@@ -1,11 +1,11 @@
 #include "mi/command.hpp"
 
-#include <random>
 #include <stdexcept>
 
 #include <doctest/doctest.h>
 
 #include "mi/parser.hpp"
+#include "support/random.hpp"
 
 namespace cudap::mi {
 
@@ -24,10 +24,7 @@ TEST_CASE("mi: what a command cannot carry is refused") {
 }
 
 TEST_CASE("mi: any bytes make one line and one C string") {
-  std::mt19937 random(2);
-  for (int round = 0; round < 200; ++round) {
-    std::string text(random() % 60, ' ');
-    for (char& c : text) c = static_cast<char>(1 + random() % 255);
+  for (const std::string& text : test::anyTexts(test::seededRandom(2), 200)) {
     const std::string line = Command("").argument(text).text();
     CHECK(line.find_first_of("\r\n") == std::string::npos);
     CHECK(Parser().feed("~" + line.substr(1) + "\n").at(0).text == text);

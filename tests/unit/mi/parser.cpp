@@ -1,10 +1,9 @@
 #include "mi/parser.hpp"
 
-#include <random>
-
 #include <doctest/doctest.h>
 
 #include "mi/views.hpp"
+#include "support/random.hpp"
 
 // The MI here is scripted, in the shapes that cuda-gdb prints.
 namespace cudap::mi {
@@ -100,7 +99,7 @@ TEST_CASE("mi: a result that cannot be read still answers its command") {
 
 TEST_CASE("mi: any split of a stream parses alike") {
   const std::string alphabet = "^*=~&\"\\{}[],a1\n";
-  std::mt19937 random(1);
+  std::mt19937 random = test::seededRandom(1);
   for (int round = 0; round < 300; ++round) {
     std::string stream =
         "hi\n3^done,\"a\nb\",x=[{y=\"\\303\"}]\r\n(gdb) \n*stopped,reason=\"x\"\n4^done,";

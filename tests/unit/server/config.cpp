@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/common/error.hpp"
+#include "server/config/nsight.hpp"
 #include "server/config/parse.hpp"
 #include "server/config/reference.hpp"
 #include "support/board.hpp"
@@ -42,6 +43,26 @@ TEST_CASE("config: a board is read as people write it") {
   for (const char* bad : {"", "-oProxyCommand=x", "a b", "orin:", "orin:99999", "orin:ssh", "@orin",
                           "me:secret@orin"}) {
     CHECK(causeFor({{"board", bad}}) == "\"board\" is not [user@]host[:port] or an SSH alias");
+  }
+}
+
+TEST_CASE("config: no path may hold a line break or a NUL") {
+  for (const std::string& path : Words{"a\nb", "a\rb", std::string("a\0b", 3)}) {
+    std::vector<json> cases = {{{"deploy", {path}}},          {{"deploy", {{"a", path}}}},
+                               {{"build", {{"sync", path}}}}, {{"sourceMap", {{path, "a"}}}},
+                               {{"libraries", {path}}},       {{"target", {{"server", path}}}}};
+    for (const auto table : {attributes(), nsightAttributes()}) {
+      for (const Attribute& attribute : table) {
+        if (std::string_view(attribute.type.name).ends_with(" path"))
+          cases.push_back({{attribute.name, path}});
+      }
+    }
+    for (json& one : cases) {
+      INFO(one.dump());
+      one.emplace("boardProgram", "app");
+      const bool attach = one.contains("coreFile") || one.contains("gpuCoreFile");
+      CHECK_THROWS_WITH(parseLaunch(one, attach), doctest::Contains("\" holds a "));
+    }
   }
 }
 

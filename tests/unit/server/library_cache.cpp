@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "server/board/script.hpp"
 #include "support/system.hpp"
 
 namespace cudap::board {
@@ -19,6 +20,14 @@ TEST_CASE("cache: a name from the board cannot lead out of the sysroot") {
     CHECK_FALSE(makeWayInto(root, path));
   }
   CHECK_FALSE(std::filesystem::exists(scratch / "out"));
+}
+
+TEST_CASE("cache: a NUL from the board cannot cut a name short") {
+  using namespace std::string_literals;
+  const test::Scratch scratch;
+  CHECK_FALSE(makeWayInto(scratch.path(), "/..\0/a.so"s));
+  // A result's name is the program's with the time behind it.
+  CHECK(answersIn("cudap:program=/Makefile\0\ncudap:cwd=/\n"s) == Answers{{"cwd", "/"}});
 }
 
 }  // namespace cudap::board

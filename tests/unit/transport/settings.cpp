@@ -1,9 +1,8 @@
 #include "transport/ssh/settings.hpp"
 
-#include <random>
-
 #include <doctest/doctest.h>
 
+#include "support/random.hpp"
 #include "support/system.hpp"
 #include "transport/host.hpp"
 #include "transport/shell.hpp"
@@ -47,12 +46,7 @@ TEST_CASE("transport: the way to a host is as real ssh says") {
 }
 
 TEST_CASE("transport: any bytes survive shell quoting through real shells") {
-  std::mt19937 random(4);
-  std::vector<std::string> words = {"", "'", "\\", "\\'", "$(id)", "a\nb"};
-  for (int i = 0; i < 100; ++i) {
-    words.emplace_back(random() % 30, ' ');
-    for (char& c : words.back()) c = static_cast<char>(1 + random() % 255);
-  }
+  const std::vector<std::string> words = test::anyTexts(test::seededRandom(4), 500);
   std::string expected;
   for (const std::string& word : words) expected += word + '\0';
   for (const char* shell : {"sh", "bash"}) {

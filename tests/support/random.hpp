@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdlib>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace cudap::test {
+
+/// The same numbers on every run, unless CUDAP_TEST_SEED asks for others.
+inline std::mt19937 seededRandom(unsigned long usual) {
+  const char* seed = std::getenv("CUDAP_TEST_SEED");
+  return std::mt19937(seed != nullptr ? std::stoul(seed) : usual);
+}
+
+/// Texts of any bytes but NUL, in which those that quoting must mind are common.
+inline std::vector<std::string> anyTexts(std::mt19937 random, int count) {
+  constexpr std::string_view special = "\"'\\\n\r\t $`!#-;{}0n";
+  std::vector<std::string> texts = {"", "'", "\\", "\\'", "$(id)", "a\nb"};
+  for (int i = 0; i < count; ++i) {
+    for (char& c : texts.emplace_back(random() % 40, ' '))
+      c = random() % 2 == 0 ? special[random() % special.size()]
+                            : static_cast<char>(1 + random() % 255);
+  }
+  return texts;
+}
+
+}  // namespace cudap::test
