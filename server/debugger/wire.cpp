@@ -63,10 +63,11 @@ Task<> Wire::read(std::shared_ptr<Wire> /*self*/) {
   if (listener_ != nullptr) listener_->lost(cause);
 }
 
-// So that the log can be searched.
+// So that the log can be searched. A line that never ends must not fill the memory.
 void Wire::logWholeLines(const std::string& chunk) {
   unlogged_ += chunk;
-  const std::size_t whole = contains(chunk, "\n") ? unlogged_.rfind('\n') + 1 : 0;
+  std::size_t whole = contains(chunk, "\n") ? unlogged_.rfind('\n') + 1 : 0;
+  if (unlogged_.size() - whole > (1U << 20U)) whole = unlogged_.size();
   log_.write("mi<", std::string_view(unlogged_).substr(0, whole));
   unlogged_.erase(0, whole);
 }

@@ -118,6 +118,8 @@ TEST_BOTH_SIDES("a file that only the board has opens and takes breakpoints") {
   CHECK(client.move("stepIn").top.line == lineOf("values.cpp", "@area"));
   CHECK_HAS(client.refusal("source", {{"sourceReference", 77}}),
             "neither on this machine nor on the board");
+  rig.board.shell("truncate -s 1G \"" + folder + "/values.cpp\"");
+  CHECK_HAS(client.refusal("source", reference), "over 8 MiB");
 }
 
 TEST_ON(CudaGdb, "a frame whose file is nowhere has no source and names the file") {

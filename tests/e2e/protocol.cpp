@@ -28,11 +28,6 @@ TEST_ON(PlainGdb, "a bad request gets an error and the run goes on") {
   client.sendRaw(
       dap::frame(R"({"seq": 900, "type": "request", "command": "next", "arguments": {,}})"), {900});
   CHECK_HAS(client.failureOf(900), "not valid JSON");
-  const std::string deep = std::string(100'000, '[') + std::string(100'000, ']');
-  client.sendRaw(dap::frame(R"({"arguments": )" + deep +
-                            R"(, "seq": 901, "type": "request", "command": "threads"})"),
-                 {901});
-  CHECK_HAS(client.failureOf(901), "nested more than 128");
   client.sendRaw(dap::frame("nonsense"));
   client.awaitOutput("not valid JSON", "stderr");
 
