@@ -21,7 +21,10 @@ Cancel::Cancel(const Field& arguments) : requestId(arguments["requestId"].offset
 }
 
 Answer::Answer(const Field& arguments) : id(arguments["id"].integer()) {
-  if (arguments["answer"].present()) answer = arguments["answer"].string();
+  const Field given = arguments["answer"];
+  // The usual refusal would repeat the number.
+  if (given.json().is_number()) throw DecodeError(R"("arguments.answer" must be a string.)");
+  if (given.present()) answer = given.string();
 }
 
 void to_json(Json& json, const RunInTerminal& request) {

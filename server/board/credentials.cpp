@@ -69,8 +69,9 @@ Task<std::optional<std::string>> Credentials::askAnyone(Question question) {
 }
 
 Task<std::string> Credentials::askPasswordCommand(Question question) {
-  const std::vector<std::string> argv = {"/bin/sh", "-c", passwordCommand_};
-  const transport::Outcome outcome = co_await run(question, argv);
+  // Not on a command line, since some people write the password into it.
+  const std::vector<std::string> argv = {"/bin/sh", "-c", R"sh(eval "$(cat)")sh"};
+  const transport::Outcome outcome = co_await run(question, argv, passwordCommand_);
   if (outcome.status == 0) co_return answerIn(outcome);
   throw failure("\"passwordCommand\"", outcome,
                 "It runs on this machine, with no terminal, and must print the password.");
@@ -81,7 +82,7 @@ Task<std::optional<std::string>> Credentials::askProgram(std::string program, Qu
                        : question.kind == Question::Kind::Other ? ""
                                                                 : ":";
   const std::vector<std::string> argv = {program, question.text + ending};
-  const transport::Outcome outcome = co_await run(question, argv);
+  const transport::Outcome outcome = co_await run(question, argv, "");
   if (outcome.status == 0) co_return answerIn(outcome);
   // The shell could not start it. Any other status is the dialog's Cancel.
   if (outcome.status == 126 || outcome.status == 127) {
@@ -90,10 +91,12 @@ Task<std::optional<std::string>> Credentials::askProgram(std::string program, Qu
   co_return std::nullopt;
 }
 
-Task<transport::Outcome> Credentials::run(Question question, std::vector<std::string> argv) {
+Task<transport::Outcome> Credentials::run(Question question, std::vector<std::string> argv,
+                                          std::string input) {
   argv.insert(argv.begin(), question.kindName());
   const transport::Command command = scriptCommand(scripts::ask, "ask", argv);
   const auto process = co_await here_.start(command);
+  co_await process->write(std::move(input));
   co_await process->closeInput();
   co_return co_await transport::finish(*process);
 }

@@ -30,7 +30,8 @@ class Credentials final : public transport::Prompter {
   Task<std::string> askPasswordCommand(transport::Question question);
   Task<std::optional<std::string>> askProgram(std::string program, transport::Question question);
   /// The command may be waiting for the user, so it has no deadline.
-  Task<transport::Outcome> run(transport::Question question, std::vector<std::string> argv);
+  Task<transport::Outcome> run(transport::Question question, std::vector<std::string> argv,
+                               std::string input);
 
   std::string passwordCommand_;
   transport::Prompter* editor_;

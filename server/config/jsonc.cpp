@@ -85,7 +85,9 @@ void Jsonc::parse() {
     value_ = nlohmann::json::parse(strict);
   } catch (const nlohmann::json::exception& error) {
     // As in "[json.exception.parse_error.101] parse error at line 3, column 5: ...".
-    const std::string words = error.what();
+    std::string words = error.what();
+    // What follows quotes the file, which may hold a password.
+    words.erase(std::min(words.find("; last read: "), words.size()));
     throw refusal(words.substr(words.find("] ") + 2, 300));
   }
 }

@@ -15,24 +15,37 @@ namespace {
 /// How long an editor that has hung up may take to read what is left for it.
 constexpr std::chrono::seconds farewellLimit{10};
 
-/// Blanks what may be a secret: answers to prompts, the environment, anything called a password.
+/// As in user:password@host, with or without a scheme in front.
+bool holdsLogin(std::string_view text) {
+  if (contains(text, "://")) text.remove_prefix(text.find("://") + 3);
+  return contains(text, "@") && text.find(':') < text.rfind('@');
+}
+
+/// Blanks what may be a secret: the environment, and anything that is called a password or holds
+/// one.
 void redact(dap::Json& value, bool secret) {
+  if (value.is_string()) secret = secret || holdsLogin(value.get_ref<const std::string&>());
   if (secret && value.is_primitive()) value = "(hidden)";
   if (value.is_primitive()) return;
   for (const auto& item : value.items()) {
     const std::string& key = item.key();
-    redact(item.value(), secret || key == "answer" || key.starts_with("env") ||
-                             contains(key, "assword") || contains(key, "assphrase"));
+    redact(item.value(), secret || key.starts_with("env") || contains(key, "assword") ||
+                             contains(key, "assphrase"));
   }
 }
 
-/// With the program running, the console's text is its input, which may be a password.
-std::string describeForLog(dap::Incoming message, bool running) {
+/// The console's text may turn out to be the program's input. If it is for gdb, the MI shows it.
+bool mayBeSecret(const std::string& command, const dap::Json& arguments) {
+  return command == "cudap/answer" || command == "completions" ||
+         (command == "evaluate" && arguments.contains("context") && arguments["context"] == "repl");
+}
+
+std::string describeForLog(dap::Incoming message) {
   if (!message.problem.empty()) return message.problem;
   if (message.response)
     return fmt::format("response to {} {}", message.response->requestSeq,
                        message.response->message);
-  redact(message.arguments, running && message.request->command == "evaluate");
+  redact(message.arguments, mayBeSecret(message.request->command, message.arguments));
   return fmt::format("{} {} {}", message.request->seq, message.request->command,
                      message.arguments.dump());
 }
@@ -86,8 +99,7 @@ class Adapter {
       framer.feed(chunk);
       while (const std::optional<std::string> body = framer.next()) {
         dap::Incoming message = dap::decodeMessage(*body);
-        if (log_.enabled())
-          log_.write("dap<", describeForLog(message, session_.debugger().running()));
+        if (log_.enabled()) log_.write("dap<", describeForLog(message));
         if (message.response) {
           events_.take(*message.response);
         } else {

@@ -31,6 +31,8 @@ Task<std::optional<std::string>> Prompts::ask(transport::Question question) {
 
 void Prompts::answer(int id, std::optional<std::string> text) {
   if (!pending_.contains(id)) throw Error(Error::Kind::BadRequest, "No question has that id.");
+  // sudo and a ProxyCommand read lines, and would take a second one for something else.
+  if (text) text = text->substr(0, text->find_first_of("\r\n"));
   pending_[id] = {true, std::move(text)};
   changed_.notify();
 }
