@@ -29,10 +29,10 @@ void checkQuotingThrough(const fs::path& gdb) {
   std::vector<Command> commands;
   std::vector<std::string> expected;
   for (const std::string& any : anyTexts(seededRandom(5), 200)) {
-    // In brackets, since gdb trims settings and expands a `~` at the start.
+    // In brackets, since gdb trims settings. It expands `~` in some settings and paths.
     const std::string text = "<" + any + ">";
     std::string line = text;
-    std::erase_if(line, [](char c) { return c == '\n' || c == '\r'; });
+    std::erase_if(line, [](char c) { return c == '\n' || c == '\r' || c == '~'; });
     commands.insert(
         commands.end(),
         {Command("-inferior-tty-set").argument(text), Command("-inferior-tty-show"),
@@ -145,6 +145,11 @@ TEST_BOTH_SIDES("quoting: no path in a configuration becomes a second command") 
   client.request("configurationDone");
   CHECK(client.awaitExit() == 0);
   CHECK(client.output() == "read from a file\n\n");
+  CHECK_FALSE(bitten(rig));
+}
+
+TEST_ON(PlainGdb, "quoting: no name to look for on the board becomes a second command") {
+  const std::string bait(shellBait);
   for (const char* attribute : {"libraries", "processName", "coreFile", "gpuCoreFile"}) {
     Client other(rig.clientEnvironment());
     const bool launches = attribute == std::string("libraries");
@@ -154,6 +159,7 @@ TEST_BOTH_SIDES("quoting: no path in a configuration becomes a second command") 
     other.request("disconnect");
   }
   CHECK_FALSE(bitten(rig));
+  // The bait works where it is not quoted.
   rig.board.shell("echo " + bait + " 2>/dev/null || :");
   CHECK(bitten(rig));
 }

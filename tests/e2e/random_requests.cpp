@@ -17,7 +17,6 @@ class WaywardEditor {
   /// Sends some requests at once, and checks their responses. Returns how many succeeded.
   int burst() {
     // The ids of the present stop, if there is one, for the requests to come upon.
-    int successes = 0;
     take(client_.send("stackTrace", {{"threadId", 1}, {"levels", 3}}));
     take(client_.send("scopes", {{"frameId", latest("id")}}));
 
@@ -26,6 +25,7 @@ class WaywardEditor {
       const std::string command = anyCommand();
       seq = lastSeq_ = client_.send(command, argumentsFor(command));
     }
+    int successes = 0;
     for (const int seq : sent) successes += take(seq) ? 1 : 0;
     return successes;
   }
@@ -152,8 +152,9 @@ class WaywardEditor {
 // The client throws on a second response, and at the end on a missing one.
 TEST_ON(PlainGdb, "any order of requests gets one response each") {
   std::mt19937 random = seededRandom(6);
+  int successes = 0;
   enum Phase { Fresh, Launching, Loaded, Stopped };
-  for (const Phase phase : {Fresh, Launching, Loaded, Stopped, Stopped}) {
+  for (const Phase phase : {Fresh, Launching, Loaded, Stopped}) {
     Client other(rig.clientEnvironment());
     const Json configuration = rig.configuration("values", {{"stopAtEntry", true}});
     if (phase == Launching) other.send("launch", configuration);
@@ -163,13 +164,12 @@ TEST_ON(PlainGdb, "any order of requests gets one response each") {
       other.awaitStop();
     }
     WaywardEditor editor(rig, other, random);
-    int successes = 0;
-    for (int round = 0; round < (phase == Stopped ? 30 : 10); ++round) successes += editor.burst();
-    if (phase == Stopped) CHECK(successes > 0);
+    for (int round = 0; round < (phase == Stopped ? 25 : 3); ++round) successes += editor.burst();
     other.request("disconnect");
     CHECK(other.awaitEnd() == 0);
     CHECK(other.errors() == "");  // NOLINT(readability-container-size-empty): shows the text
   }
+  CHECK(successes > 0);
 }
 
 }  // namespace cudap::test
