@@ -19,11 +19,6 @@ std::string fileOf(const Value& fields) {
   return fields[fields.find("fullname") != nullptr ? "fullname" : "file"].text;
 }
 
-Thread threadOf(const Value& fields) {
-  return {fields["id"].integer().value_or(0),
-          fields[fields.find("name") != nullptr ? "name" : "target-id"].text};
-}
-
 Local localOf(const Value& fields) {
   Local local{fields["name"].text, fields["type"].text, std::nullopt};
   if (const Value* value = fields.find("value")) local.value = value->text;
@@ -49,7 +44,24 @@ Frame frameOf(const Value& fields) {
 
 std::vector<Frame> framesOf(const Value& results) { return each(results["stack"], frameOf); }
 
-std::vector<Thread> threadsOf(const Value& results) { return each(results["threads"], threadOf); }
+std::vector<Thread> threadsOf(std::string_view found) {
+  // "Thread 2 has target name 'camera'". A thread's best name comes first.
+  constexpr std::string_view start = "Thread ";
+  std::vector<Thread> threads;
+  while (!found.empty()) {
+    const std::string_view line = found.substr(0, found.find('\n'));
+    found.remove_prefix(std::min(line.size() + 1, found.size()));
+    const std::size_t quote = line.find('\'');
+    if (!line.starts_with(start) || quote == std::string_view::npos) continue;
+    const std::string number(line.substr(start.size(), line.find(" has ") - start.size()));
+    // With several inferiors it is like "2.1", and not the thread's id.
+    if (number.find('.') != std::string::npos) continue;
+    const int id = Value{"", number, {}}.integer().value_or(0);
+    if (threads.empty() || threads.back().id != id)
+      threads.push_back({id, std::string(line.substr(quote + 1, line.size() - quote - 2))});
+  }
+  return threads;
+}
 
 Stop stopOf(const Value& results) {
   const Value& values = results["value"];

@@ -29,7 +29,8 @@ struct Thread {
   int id = 0;
   std::string name;
 };
-std::vector<Thread> threadsOf(const Value& results);
+/// From the output of `thread find .`.
+std::vector<Thread> threadsOf(std::string_view found);
 
 struct Stop {
   std::string reason;

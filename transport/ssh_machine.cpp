@@ -28,10 +28,11 @@ SshMachine::~SshMachine() { close(); }
 
 Task<> SshMachine::connect(ssh::Destination destination, Prompter& prompter) {
   const ssh::Settings settings = co_await ssh::resolve(here_, std::move(destination));
-  const ssh::KnownHost known = co_await ssh::KnownHost::lookUp(here_, settings);
 
   trace_(fmt::format("connecting to {} with libssh2 {}", settings.address(), libssh2_version(0)));
-  co_await reach(settings, prompter);
+  ssh::KnownHost known;
+  co_await together(into(known, ssh::KnownHost::lookUp(here_, settings)),
+                    reach(settings, prompter));
   const std::string key = co_await shakeHands(settings, known.preferredAlgorithms());
   co_await known.verify(key, prompter);
   trace_(fmt::format("the {} host key is trusted", ssh::keyTypeOf(key)));

@@ -37,6 +37,7 @@ void Debugger::takeGdbFrom(Debugger& earlier) {
   old.control.close();
   old.snapshot.drop();
   old.breakpoints.withdraw();
+  old.gdb.send(Command::console("delete mem"));
   // As the guard does it: the signal is pending before the program is let go.
   if (old.launch.stopSignal == "KILL") {
     old.gdb.send(Command::console("kill"));

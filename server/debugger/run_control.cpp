@@ -42,7 +42,8 @@ RunControl::RunControl(Executor executor, const config::Launch& launch, Gdb& gdb
       supervisor_(supervisor),
       hooks_(std::move(hooks)),
       signals_(gdb, snapshot),
-      forks_(gdb) {}
+      forks_(gdb),
+      headers_(gdb) {}
 
 Task<> RunControl::start() {
   setOut({});
@@ -122,7 +123,9 @@ Task<Reply> RunControl::move(Command command) {
   heard_.reset();
   lateError_.clear();
   if (pauseWanted_) interrupt();
+  headers_.cache();
   Reply accepted = snapshot_.resume(command, journey_->focus());
+  headers_.locate();
   co_await accepted.arrival();
   if (!accepted.ok()) lateError_ = accepted.error();
   co_return accepted;

@@ -9,6 +9,7 @@
 #include "server/debugger/forks.hpp"
 #include "server/debugger/journey.hpp"
 #include "server/debugger/libraries.hpp"
+#include "server/debugger/program_headers.hpp"
 #include "server/debugger/resume_notes.hpp"
 #include "server/debugger/signals.hpp"
 
@@ -97,6 +98,7 @@ class RunControl {
   Hooks hooks_;
   Signals signals_;
   Forks forks_;
+  ProgramHeaders headers_;
   ResumeNotes notes_;
   std::optional<Journey> journey_;
   std::optional<Alarm> stallNotice_;

@@ -6,7 +6,8 @@ namespace cudap::debugger {
 
 using mi::Command;
 
-Query Snapshot::threads() { return {Command("-thread-info")}; }
+// Not -thread-info, which fetches the registers of every thread.
+Query Snapshot::threads() { return {Command::console("thread find .")}; }
 
 Query Snapshot::frames(int first, int last) {
   return {Command("-stack-list-frames").argument(first).argument(last)};
@@ -130,8 +131,9 @@ void Snapshot::refresh() {
     coming_.kernels = gdb_.send(Command("-cuda-info-kernels"));
     coming_.gpuThreads = gdb_.send(Command("-cuda-info-threads", "kernel any"));
   }
-  // Last, since it can take the frames away from a GPU thread.
-  coming_.threads = gdb_.send(threads().command);
+  // Last, since they can take the frames away from a GPU thread.
+  coming_.answers.emplace_back(threads(), gdb_.send(threads().command));
+  coming_.threads = gdb_.send(Command("-thread-list-ids"));
 }
 
 Task<bool> Snapshot::arrive() {
@@ -146,7 +148,6 @@ Task<bool> Snapshot::arrive() {
   ++stop_;
   current_ = true;
   for (const auto& [query, reply] : come.answers) remember(keyOf(top(), query), query, reply);
-  remember(keyOf(top(), threads()), threads(), threadList);
   co_return thread_ != 0 || focus_;
 }
 

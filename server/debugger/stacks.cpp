@@ -20,7 +20,7 @@ std::vector<Thread> Stacks::threads() const {
 Task<> Stacks::readNames() {
   const Reply reply = snapshot_.ask(snapshot_.top(), Snapshot::threads());
   co_await reply.success();
-  for (const mi::Thread& thread : mi::threadsOf(reply.results())) {
+  for (const mi::Thread& thread : mi::threadsOf(reply.console())) {
     if (names_.contains(thread.id)) names_[thread.id] = thread.name;
   }
 }

@@ -2,7 +2,7 @@
 """A scripted cuda-gdb, which acts out a run of live.cu on one warp. No GPU and no gdb is involved.
 
 Its records have the shapes that cuda-gdb's source and public logs give. So have its traps:
-`--thread` and `-thread-info` take the frames to the host, and a breakpoint in the GPU's code sits
+`--thread` and a list of threads take the frames to the host, and a breakpoint in the GPU's code sits
 on a wrong line of the host's until the module is loaded.
 
 usage: scripted_gdb.py SOURCE [GDB_OPTION...]
@@ -200,9 +200,9 @@ class Gdb:
             del self.breakpoints[int(words[0])]
         elif operation == "-thread-select":
             self.lane, self.frames_lost = None, False
-        elif operation == "-thread-info":
+        elif operation == "-thread-list-ids":
             self.frames_lost = True
-            return ',threads=[{id="1",name="live"}],current-thread-id="1"'
+            return ',thread-ids={thread-id="1"},current-thread-id="1"'
         elif operation == "-stack-list-frames":
             frames = [frame("wait")] if self.stop_on_host else self.stack(on_host)
             return f',stack=[{",".join(frames)}]'

@@ -22,7 +22,6 @@ void viewEveryWay(const mi::Record& record) {
   const mi::Value& results = record.results;
   mi::frameOf(results["frame"]);
   mi::framesOf(results);
-  mi::threadsOf(results);
   mi::stopOf(results);
   mi::breakpointOf(results, 100);
   mi::localsOf(results);
@@ -35,6 +34,7 @@ void viewEveryWay(const mi::Record& record) {
   for (const mi::Instruction& instruction : mi::instructionsOf(results))
     mi::isCall(instruction.text);
   mi::frameBaseOf(record.text);
+  mi::threadsOf(record.text);
   mi::lineSpanOf(record.text);
   mi::announcedBreakpointOf(record.text);
   mi::callsOf(record.text);
