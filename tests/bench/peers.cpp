@@ -100,10 +100,14 @@ void comparePeers(const Bench& bench) {
   Results results;
   for (const Contender contender : contenders)
     startWorkload(bench.board, contender, {}, bench.workload);  // Fills the caches.
-  for (const Contender contender : contenders) {
-    fmt::print(stderr, "Timing {}\n", nameOf(contender));
-
-    for (const Delay delay : delays) results[contender][delay] = costsOf(bench, contender, delay);
+  for (const Delay delay : delays) {
+    for (const Contender contender : contenders) {
+      const Costs& costs = results[contender][delay] = costsOf(bench, contender, delay);
+      fmt::print(stderr,
+                 "At {} ms, {}: first stop {:.0f} ms ({} round trips), step {:.1f} ms ({})\n",
+                 delay.count(), nameOf(contender), costs.firstStop.milliseconds,
+                 costs.firstStop.roundTrips, costs.step.milliseconds, costs.step.roundTrips);
+    }
   }
   const std::vector<Panel> panels = {printTable(results, "Step", &Costs::step),
                                      printTable(results, "First stop", &Costs::firstStop)};
