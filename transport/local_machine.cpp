@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/ioctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "transport/pipe.hpp"
@@ -78,6 +79,13 @@ struct NewSession {
   }
 };
 
+/// Processes that nobody will wait for. Until they are reaped, each keeps its id.
+std::vector<pid_t> abandoned;
+
+void reapAbandoned() {
+  std::erase_if(abandoned, [](pid_t id) { return ::waitpid(id, nullptr, WNOHANG) != 0; });
+}
+
 class LocalProcess final : public Process {
  public:
   LocalProcess(const Executor& executor, const Command& command, const Ends& ends)
@@ -85,7 +93,11 @@ class LocalProcess final : public Process {
         output_(executor, ends.parentOutput),
         outputDescriptor_(ends.parentOutput),
         handle_(executor, launch(command, ends)) {}
-  ~LocalProcess() override { close(); }
+  ~LocalProcess() override {
+    close();
+    if (!reaped_) abandoned.push_back(handle_.id());
+    reapAbandoned();
+  }
 
   Task<std::string> read() override {
     std::string bytes = co_await output_.read();

@@ -36,11 +36,14 @@ Task<> Guard::start(transport::Machine& machine, Duty duty) {
   process_ = co_await machine.start(command);
   co_await awaitAnswer(*process_, "guard");
   running_ = true;
-  spawn(executor_, sendOrders(duty.heartbeats));
+  spawn(executor_, sendOrders());
   spawn(executor_, listen());
 }
 
-void Guard::watch(int pid) { order("program " + std::to_string(pid)); }
+void Guard::watch(int pid, std::function<void()> onGone) {
+  onGone_ = std::move(onGone);
+  order("program " + std::to_string(pid));
+}
 
 void Guard::pause() { order("pause"); }
 
@@ -82,6 +85,8 @@ Task<> Guard::orderAndWait(std::string line) {
 void Guard::hear(std::string_view line) {
   constexpr std::string_view fromServer = "server ";
   renewed_ = renewed_ || line == "renewed";
+  diskFull_ = diskFull_ || line == "full";
+  if (line == "gone" && onGone_) onGone_();
   if (line.empty()) {
     ++carriedOut_;
     changed_.notify();
@@ -94,15 +99,12 @@ void Guard::hear(std::string_view line) {
   }
 }
 
-Task<> Guard::sendOrders(bool heartbeats) {
+Task<> Guard::sendOrders() {
   const auto due = [this] { return !orders_.empty() || finishing_ || !running_; };
   try {
     while (running_ && (!finishing_ || !orders_.empty())) {
-      if (heartbeats) {
-        const bool busy = co_await changed_.until(due, heartbeatInterval);
-        if (!busy) order("beat");
-      }
-      co_await changed_.until(due);
+      const bool busy = co_await changed_.until(due, heartbeatInterval);
+      if (!busy) order("beat");
       std::string lines = std::exchange(orders_, {});
       co_await process_->write(std::move(lines));
     }
@@ -126,6 +128,7 @@ Task<> Guard::listen() {
         hear(std::string_view(unread).substr(0, end));
     }
   } catch (const transport::Error& error) {
+    cutOff_ = true;
     cause = error.what();
   }
   running_ = false;

@@ -35,8 +35,8 @@ class Guard {
   /// This run's private folder on the board. Its name needs no quoting, as gdbserver requires.
   [[nodiscard]] std::string folder() const { return "/tmp/cudap-" + token_; }
 
-  /// Names the program.
-  void watch(int pid);
+  /// Names the program. `onGone` is called every few seconds once it has ended.
+  void watch(int pid, std::function<void()> onGone = nullptr);
   /// Sends the program SIGSTOP.
   void pause();
   /// Sends it SIGCONT.
@@ -61,18 +61,23 @@ class Guard {
   Task<bool> renew(std::string terminal, std::string terminalModes, std::string program);
   /// Has the guard clean up, and waits a bounded time for that.
   Task<> finish();
+  /// Whether the guard has yet to end, or the link was lost before it did.
+  [[nodiscard]] bool unfinished() const { return running_ || cutOff_; }
+  /// Whether its clean-up found no room in /tmp.
+  [[nodiscard]] bool foundDiskFull() const { return diskFull_; }
 
  private:
   void order(const std::string& line);
   /// Waits until it is carried out.
   Task<> orderAndWait(std::string line);
   void hear(std::string_view line);
-  Task<> sendOrders(bool heartbeats);
+  Task<> sendOrders();
   Task<> listen();
 
   Executor executor_;
   Hook onLost_;
   Hook onServerError_;
+  std::function<void()> onGone_;
   std::string token_;
   std::shared_ptr<transport::Process> process_;
   std::string orders_;
@@ -82,6 +87,8 @@ class Guard {
   bool renewed_ = false;
   bool finishing_ = false;
   bool running_ = false;
+  bool cutOff_ = false;
+  bool diskFull_ = false;
   Signal changed_;
 };
 

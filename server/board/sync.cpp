@@ -74,6 +74,8 @@ Error syncFailure(const FileTree& tree, std::string_view output) {
     if (!line.empty() && !line.starts_with("cudap:") && words.size() < 1000)
       words.append("\n").append(line);
   }
+  // tar names the cause only if a write fails whole.
+  if (contains(words, "Wrote only")) words += "\nNo space left on device.";
   return {Error::Kind::Board,
           fmt::format("Cannot copy {} to the board:{}\n", tree.localRoot,
                       words.empty() ? " it arrived incomplete." : words),

@@ -87,7 +87,8 @@ Task<> Debugger::load(config::Target target) {
 }
 
 Task<> Debugger::detach() {
-  const Alarm deadline(parts_->executor, std::chrono::seconds(3),
+  // Longer than a stall of the link.
+  const Alarm deadline(parts_->executor, std::chrono::seconds(8),
                        [this] { close(Error::cancelled()); });
   const Finally held = co_await parts_->control.hold();
   parts_->control.close();

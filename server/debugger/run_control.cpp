@@ -28,6 +28,13 @@ std::string stallMessage(const Intent& intent, const config::AutoResume& setting
           : R"( If a CUDA call never comes back, set "autoResume": { "interruptAfterSeconds": 5 }.)");
 }
 
+Error serverLost(const std::string& gdbsWords) {
+  return {
+      Error::Kind::Debugger,
+      fmt::format("The debugger lost the program{}{}", gdbsWords.empty() ? "." : ": ", gdbsWords),
+      "Its server was killed or has crashed; `dmesg` on the board tells whether memory ran out."};
+}
+
 }  // namespace
 
 RunControl::RunControl(Executor executor, const config::Launch& launch, Gdb& gdb,
@@ -104,6 +111,9 @@ Task<> RunControl::begin(Command command) {
     command = journey_->command();
     accepted = co_await move(command);
   }
+  if (accepted.error().starts_with("Remote connection closed") ||
+      accepted.error().starts_with("Remote communication error"))
+    supervisor_.debuggerFailed(serverLost(accepted.error()).what());
   // If this very command found that the program is gone, follow() reports that.
   if (!accepted.ok() && !(interruptible_ && programGone_)) {
     journey_->end();
@@ -167,13 +177,7 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
     supervisor_.programEnded(facts.stop.exitCode);
     co_return std::nullopt;
   }
-  if (!alive) {
-    throw Error(
-        Error::Kind::Debugger,
-        fmt::format("The debugger lost the program{}{}", lateError_.empty() ? "." : ": ",
-                    lateError_),
-        "Its server was killed or has crashed; `dmesg` on the board tells whether memory ran out.");
-  }
+  if (!alive) throw serverLost(lateError_);
 
   co_await libraries_.update();
   facts.thread = snapshot_.top().thread;

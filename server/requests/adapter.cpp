@@ -12,8 +12,9 @@
 namespace cudap::requests {
 namespace {
 
-/// How long an editor that has hung up may take to read what is left for it.
-constexpr std::chrono::seconds farewellLimit{10};
+/// How long an editor that has hung up may take to read what is left for it. That can
+/// come as late as the news that the link is lost.
+constexpr std::chrono::seconds farewellLimit{15};
 
 /// As in user:password@host, with or without a scheme in front.
 bool holdsLogin(std::string_view text) {

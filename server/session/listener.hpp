@@ -18,7 +18,7 @@ class Listener : public debugger::Observer {
                             std::function<void(const std::string&)> failed) = 0;
   /// The program is held up until this returns.
   virtual Task<> programOutput(std::string text) = 0;
-  /// Why the run ends, when neither the user nor the program ended it.
+  /// Why the run ends, when neither the user nor the program ended it, or what it leaves behind.
   virtual void failed(const std::string& cause) = 0;
   /// The last thing heard. All output is passed on and the board is clean.
   virtual void ended(std::optional<int> exitCode) = 0;

@@ -1,5 +1,10 @@
 #include "server/session/run.hpp"
 
+#include <fmt/core.h>
+
+#include "server/common/signal_names.hpp"
+#include "server/common/text.hpp"
+
 namespace cudap::session {
 
 using config::Mode;
@@ -68,6 +73,7 @@ Task<> Run::launchBy(Task<> preparation) {
   }
   stage_ = failure ? Stage::LaunchFailed : Stage::Launched;
   changed_.notify();
+  if (failure && !renewalRefused_) onOver_();
   if (failure) std::rethrow_exception(failure);
   co_await startIfReady();
 }
@@ -83,6 +89,12 @@ Task<> Run::prepare(transport::Prompter* prompter) {
   target_ = static_cast<const config::Target&>(prepared);
   debugger_.connect(prepared.debugger);
   co_await debugger_.load(target_);
+  if (launch_.mode != Mode::Attach) co_return;
+  // Now, since there may be nobody to say it afterwards.
+  listener_.notice(fmt::format(
+      "Attached to process {}. If the debugger or its server is killed{}, breakpoints can stay in "
+      "it.",
+      prepared.processId, launch_.debugsFromHost() ? ", or cudap or the link is lost" : ""));
 }
 
 board::Board::Hooks Run::boardHooks() {
@@ -162,13 +174,49 @@ void Run::stop(const Error& reason) {
 
 Task<> Run::cleanUp(bool hangUp) {
   const Finally turn = co_await cleaning_.lock();
-  if (!std::exchange(clean_, true) && board_) co_await board_->release();
+  if (!std::exchange(clean_, true) && board_) {
+    co_await board_->release();
+    if (stage_ >= Stage::Launched) co_await reportAftermath();
+  }
   if (hangUp) link_->close();
+}
+
+Task<> Run::reportAftermath() {
+  board::Guard& guard = board_->guard();
+  if (stopReason_->kind() != Error::Kind::Debugger) {
+    if (guard.unfinished())
+      listener_.failed(
+          "The board did not confirm its clean-up. It does that by itself within 30 s.");
+    co_return;
+  }
+  // Without cudap, the guard can still have a gdb on the board take the breakpoints out.
+  if (launch_.mode == Mode::Attach && (!guard.unfinished() || launch_.debugsFromHost())) {
+    listener_.failed(
+        "Breakpoints may still be in the attached process, and crash it. Restart it when you can.");
+  }
+  if (guard.unfinished()) co_return;
+  // Either makes the server quit, and gdb knows only that it did.
+  if (guard.foundDiskFull())
+    listener_.failed("No space left on device: the debugger needs some in the board's /tmp.");
+  const std::string serverErrors = co_await guard.serverErrors();
+  for (const std::string_view line : linesOf(serverErrors)) {
+    if (contains(line, "During startup")) listener_.failed(std::string(line));
+  }
 }
 
 void Run::programStarted(int pid) {
   // A dump's process id may be anybody's by now.
-  if (launch_.mode != Mode::CoreDump) board_->guard().watch(pid);
+  if (launch_.mode != Mode::CoreDump) board_->guard().watch(pid, [this] { programVanished(); });
+}
+
+void Run::programVanished() {
+  // gdb tells of a running program's end. Of a stopped one's, it would learn only at the next
+  // resume.
+  if (stopReason_ || debugger_.running()) return;
+  listener_.notice(
+      "The program was ended by SIGKILL while it was stopped. `dmesg` on the board tells whether "
+      "memory ran out.");
+  programEnded(128 + signalNumber("SIGKILL"));
 }
 
 void Run::interruptProgram() { board_->guard().pause(); }

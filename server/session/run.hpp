@@ -15,7 +15,8 @@ namespace cudap::session {
 /// The life of one debugger with one program. Session says what the calls mean.
 class Run final : private debugger::Supervisor {
  public:
-  /// `onOver` is called if the program or the debugger ends by itself, and must lead to `end`.
+  /// `onOver` is called if the launch fails or the program or the debugger ends by itself, and must
+  /// lead to `end`.
   Run(const Executor& executor, Log& log, Listener& listener, std::shared_ptr<board::Link> link,
       std::function<void()> onOver);
 
@@ -56,6 +57,9 @@ class Run final : private debugger::Supervisor {
   /// Makes everything pending fail with `reason`, unless there is an earlier one.
   void stop(const Error& reason);
   Task<> cleanUp(bool hangUp);
+  /// Tells what only the clean-up has shown.
+  Task<> reportAftermath();
+  void programVanished();
 
   Executor executor_;
   Log& log_;

@@ -54,7 +54,7 @@ class Channel final : public Process {
   Task<> write(std::string bytes) override {
     for (std::string_view rest = bytes; !rest.empty();) {
       const long size = co_await drive([&]() -> long {
-        if (libssh2_channel_eof(channel_) != 0) return LIBSSH2_ERROR_CHANNEL_CLOSED;
+        if (outputHasEnded()) return LIBSSH2_ERROR_CHANNEL_CLOSED;
         // Short writes are commands and heartbeats, which must not wait behind an upload.
         if (bytes.size() > 4096 && connection_->congested()) return LIBSSH2_ERROR_EAGAIN;
         return libssh2_channel_write(channel_, rest.data(), rest.size());
@@ -90,6 +90,9 @@ class Channel final : public Process {
   }
 
  private:
+  /// libssh2_channel_eof would deny it while last words, such as of a full disk, are still unread.
+  bool outputHasEnded() { return libssh2_channel_wait_closed(channel_) != LIBSSH2_ERROR_INVAL; }
+
   Task<long> drive(std::function<long()> call) {
     co_return co_await connection_->drive([&] {
       if (channel_ == nullptr) throw Cancelled();

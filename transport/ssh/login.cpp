@@ -54,8 +54,10 @@ Error refusal(const Login& login, const std::string& methods) {
 }  // namespace
 
 Task<long> Login::exchange(std::function<long()> call) {
-  const Alarm deadline(connection_.executor(), std::chrono::seconds(60), [this] {
-    connection_.fail(connection_.lost("the board did not answer the login within 60 s"));
+  const std::chrono::seconds limit = std::max(patience_, settings_.connectTimeout);
+  const Alarm deadline(connection_.executor(), limit, [this, limit] {
+    connection_.fail(connection_.lost(
+        fmt::format("the board did not answer the login within {} s", limit.count())));
   });
   try {
     co_return co_await connection_.drive(std::move(call));
@@ -92,6 +94,7 @@ Task<std::string> logIn(Connection& connection, Agent& agent, Prompter& prompter
     if (methods == "publickey") methods = co_await methodsFor(login);
   }
 
+  login.awaitPam();
   PasswordLogin passwords(login);
   bool accepted = false;
   if (settings.usesKeyboard && takes("keyboard-interactive")) {

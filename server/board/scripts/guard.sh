@@ -4,14 +4,15 @@
 # Each line of input is an order: "program PID" names the program, "pause" stops it, "interrupt" is
 # its Ctrl+C, "release" undoes a stop that it made itself, "wake" wakes the debug server, "renew" makes
 # way for a second run, and any other is only a heartbeat. Each gets an empty line back, behind a line
-# "server TEXT" for each that the debug server has complained of since. The end of input, or no line for
-# `patience` seconds (0: no limit), starts the clean-up.
+# "server TEXT" for each that the debug server has complained of since, and behind "gone" if the program had
+# ended by the last heartbeat. The end of input, or no line for `patience` seconds (0: no limit), starts the
+# clean-up, which says "full" if the disk is.
 #
 # A `stop_signal` of 0 is for a program that was attached to, which is let go and lives on.
 #
 # A process belongs to this run if its environment has CUDAP_RUN=TOKEN:ROLE.
 token=$1 run_folder=$2 stop_signal=$3 patience=$4 listener=$5
-program='' program_birth=''
+program='' program_birth='' missed=''
 
 trap '' HUP INT PIPE
 mkdir -m 700 "$run_folder" || exit
@@ -23,8 +24,11 @@ exec 3<>"$run_folder/input" 4<>"$run_folder/server-errors"
 # usage: marked [ROLE]
 marked() { grep -lsF "CUDAP_RUN=$token:${1-}" /proc/[0-9]*/environ | cut -d/ -f3; }
 
-# The program's start time, unless it is a zombie. It tells the program from a later owner of its id.
-birth() { sed 's/.*) //;/^[ZX]/d' "/proc/$program/stat" | cut -d' ' -f20; }
+# The program's start time, if a thread of it lives. It tells the program from a later owner of its id.
+birth() {
+  grep -qs '^State:.[^ZX]' "/proc/$program/task/"*/status &&
+    sed 's/.*) //' "/proc/$program/stat" | cut -d' ' -f20
+}
 
 # shellcheck disable=SC2317  # These are called through `await`.
 {
@@ -45,7 +49,7 @@ kill_marked() {
   kill -KILL $victims || :
 }
 
-# With no debugger to name it, the program is known by what its launcher wrote.
+# Until cudap names it, the program is known by what its launcher wrote.
 find_program() { read -r program <"$run_folder/program" && program_birth=$(birth); }
 
 wake_server() { read -r server <"$run_folder/server" && kill -CHLD "$server"; }
@@ -109,7 +113,7 @@ renew() {
   program_gone || kill -CONT "$program"
   await program_gone 40 || kill -KILL "-$program" "$program"
   await children_killed 20
-  program='' program_birth=''
+  program='' program_birth='' missed=''
 
   file=${1#* * * }
   # shellcheck disable=SC2086  # Three words.
@@ -119,12 +123,19 @@ renew() {
   [ -z "$(find -L "$file" -prune ! -cnewer "$run_folder/launch.sh")" ] || echo renewed
 }
 
+# cuda-gdbserver never removes its temporary folder, and cuda-gdb does only if it quits by itself.
+remove_debuggers_files() {
+  cat "$run_folder/debugger" "$run_folder/server" | while read -r id; do
+    grep -qs . "/proc/$id/cmdline" || rm -rf -- "${TMPDIR:-/tmp}/cuda-dbg/${id:?}"
+  done
+}
+
 clean_up() {
+  kill_marked relay
   # make removes a half-written file only if it gets the chance.
   # shellcheck disable=SC2046  # One word for each process.
   build_gone || { kill -TERM $(marked build); await build_gone 20; }
-  kill_marked relay
-  [ "$listener" != none ] || find_program
+  [ -n "$program" ] || find_program
   if [ "$stop_signal" = 0 ]; then
     program_free || let_program_go
     # A pause may have been on its way when the debugger let go.
@@ -134,10 +145,12 @@ clean_up() {
     # By id too, since a program can overwrite its environment. gdb gives it a process group.
     program_gone || kill -KILL "-$program" "$program"
   fi
-  # cuda-gdb removes its temporary files only when it quits by itself, as at the end of input.
+  # At the end of its input, the debugger quits by itself.
   exec 3>&-
   await debugger_gone 20
   await all_killed 20
+  head -c 65536 /dev/zero >"$run_folder/room" || echo full
+  remove_debuggers_files
   pass_on_errors
 }
 
@@ -153,7 +166,11 @@ while order=$(timeout "$patience" sh -c 'read -r line && printf "%s" "$line"'); 
     renew\ *) renew "${order#renew }" ;;
     program\ [1-9]*)
       program=${order#program }
-      program_birth=$(birth)
+      program_birth=$(birth) missed=''
+      ;;
+    *)
+      [ -z "$missed" ] || echo gone
+      [ -z "$program" ] || ! program_gone || missed=yes
       ;;
   esac
   pass_on_errors

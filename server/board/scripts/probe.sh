@@ -29,6 +29,13 @@ server_beside_debugger() {
   done
 }
 
+# Even for this, cuda-gdbserver makes a folder that it never removes.
+banner_of() {
+  "$1" --version 2>&1 </dev/null &
+  wait $!
+  rmdir -- "${TMPDIR:-/tmp}/cuda-dbg/$!" 2>/dev/null
+}
+
 # usage: describe NAME PATH
 describe() {
   say "$1" "$2"
@@ -109,7 +116,7 @@ else
   server=$(server_beside_debugger)
 fi
 describe server "$server"
-runnable "$server" && say server.banner "$("$server" --version 2>&1 </dev/null | head -n 2 | one_line)" &
+runnable "$server" && say server.banner "$(banner_of "$server" | head -n 2 | one_line)" &
 
 # The loader takes relative folders from the program's working folder.
 cd "$cwd" 2>/dev/null || :
