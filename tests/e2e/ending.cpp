@@ -19,17 +19,6 @@ fs::path runFolderOf(int pid) {
   return "/tmp/cudap-" + environment.substr(environment.find(name) + name.size(), 16);
 }
 
-void killDuringStep(Rig& rig, Client& client, const std::string& name, const std::string& cause) {
-  rig.runTo("robot.cpp", "@call-work", {{"args", {"sleep"}}});
-  client.request("next", {{"threadId", 1}});
-  client.awaitOutput("working");
-  ::kill(rig.pidOf(name), SIGKILL);
-  client.event("terminated");
-  CHECK_HAS(client.output("stderr"), cause);
-  CHECK(client.untaken("stopped") == 0);
-  rig.awaitCleanBoard();
-}
-
 /// Ends a run by `end`, beside another run of the same program, which must not notice.
 void orphan(Rig& rig, Client& bystander, bool atBreakpoint, void (*end)(Client&)) {
   rig.runTo("robot.cpp", "@start");
@@ -55,6 +44,17 @@ void orphan(Rig& rig, Client& bystander, bool atBreakpoint, void (*end)(Client&)
   CHECK(bystander.move("next").top.line == lineOf("robot.cpp", "@start") + 1);
 }
 
+void loseEditorAtBreakpoint(Rig& rig, Client& client) {
+  orphan(rig, client, true, [](Client& victim) {
+    victim.process().closeInput();
+    CHECK(victim.awaitEnd() == 0);
+  });
+}
+
+void killCudapWhileRunning(Rig& rig, Client& client) {
+  orphan(rig, client, false, [](Client& victim) { ::kill(victim.process().pid(), SIGKILL); });
+}
+
 }  // namespace
 
 TEST_EVERYWHERE("case 11: ten runs in a row leave nothing") {
@@ -77,16 +77,14 @@ TEST_EVERYWHERE("case 11: ten runs in a row leave nothing") {
   }
 }
 
-TEST_EVERYWHERE("case 12: the editor goes away at a breakpoint") {
-  orphan(rig, client, true, [](Client& victim) {
-    victim.process().closeInput();
-    CHECK(victim.awaitEnd() == 0);
-  });
-}
-
-TEST_EVERYWHERE("case 12: cudap is killed while the program runs") {
-  orphan(rig, client, false, [](Client& victim) { ::kill(victim.process().pid(), SIGKILL); });
-}
+// The fault table has these for cuda-gdb with its server.
+CUDAP_RIG_CASE("case 12: the editor goes away - gdb", PlainGdb, loseEditorAtBreakpoint)
+CUDAP_RIG_CASE("case 12: the editor goes away - cuda-gdb alone", CudaGdbAlone,
+               loseEditorAtBreakpoint)
+CUDAP_RIG_CASE("case 12: the editor goes away - no board", Local, loseEditorAtBreakpoint)
+CUDAP_RIG_CASE("case 12: cudap is killed - gdb", PlainGdb, killCudapWhileRunning)
+CUDAP_RIG_CASE("case 12: cudap is killed - cuda-gdb alone", CudaGdbAlone, killCudapWhileRunning)
+CUDAP_RIG_CASE("case 12: cudap is killed - no board", Local, killCudapWhileRunning)
 
 TEST_ON(CudaGdb, "cudap cleans up on SIGINT") {
   orphan(rig, client, false, [](Client& victim) {
@@ -95,54 +93,29 @@ TEST_ON(CudaGdb, "cudap cleans up on SIGINT") {
   });
 }
 
-TEST_ON(CudaGdb, "case 13: cuda-gdbserver is killed during a step") {
-  killDuringStep(rig, client, "cuda-gdbserver", "Its server was killed");
-}
-
-TEST_ON(OnHost, "case 13: the server of a cuda-gdb on the host is killed during a step") {
-  killDuringStep(rig, client, "cuda-gdbserver", "Its server was killed");
-}
-
 TEST_ON(PlainGdb, "case 13: gdbserver is killed during a step") {
-  killDuringStep(rig, client, "gdbserver", "Its server was killed");
-}
-
-TEST_ON(CudaGdb, "case 13: cuda-gdb is killed during a step") {
-  killDuringStep(rig, client, "cuda-gdb", "The debugger ended unexpectedly");
-}
-
-TEST_ON(CudaGdb, "case 13: the server is killed at a stop") {
-  rig.runTo("robot.cpp", "@call-work");
-  ::kill(rig.pidOf("cuda-gdbserver"), SIGKILL);
-  client.response(client.send("next", {{"threadId", 1}}));
+  rig.runTo("robot.cpp", "@call-work", {{"args", {"sleep"}}});
+  client.request("next", {{"threadId", 1}});
+  client.awaitOutput("working");
+  ::kill(rig.pidOf("gdbserver"), SIGKILL);
   client.event("terminated");
   CHECK_HAS(client.output("stderr"), "Its server was killed");
+  CHECK(client.untaken("stopped") == 0);
 }
 
-TEST_BOTH_SIDES("case 13: the link freezes at a stop") {
-  Relay relay(rig.board.port());
-  Json attributes = robotThatParks(rig, "spin");
-  attributes.update(rig.through(relay));
-  rig.runTo("robot.cpp", "@turn", attributes);
-  relay.frozenToBoard = relay.frozenFromBoard = true;
+TEST_ON(Local, "a program that is killed at a stop ends the run unasked") {
+  rig.runTo("robot.cpp", "@turn");
+  ::kill(rig.pidOf("robot"), SIGKILL);
+  CHECK(client.awaitExit() == 128 + SIGKILL);
+}
 
-  CHECK_HAS(client.refusal("evaluate", {{"expression", "turns"}}), "has not answered for 10 s");
-  client.event("terminated");
-  CHECK_HAS(client.output("stderr"), "was lost");
-  // sshd still believes in the connection, so this is the guard's own doing.
-  rig.awaitCleanBoard();
+TEST_ON(PlainGdb, "a program whose main thread has ended still gets its stopSignal") {
+  rig.runTo("robot.cpp", "@start", robotThatParks(rig, "headless"));
+  const std::string status = "/proc/" + std::to_string(rig.pidOf("robot")) + "/status";
+  client.request("continue", {{"threadId", 1}});
+  waitUntil([&] { return readFile(status).find("(zombie)") != std::string::npos; }, "that end");
+  client.request("terminate");
   CHECK(parked(rig));
-}
-
-TEST_ON(CudaGdb, "case 13: the link freezes under a flood of output") {
-  Relay relay(rig.board.port());
-  Json attributes = rig.through(relay);
-  attributes["args"] = {"flood"};
-  rig.start("talk.cpp", {}, attributes);
-  client.awaitOutput("001000\n");
-  relay.frozenToBoard = relay.frozenFromBoard = true;
-  client.event("terminated");
-  rig.awaitCleanBoard();
 }
 
 TEST_ON(PlainGdb, "an idle stop outlasts every time limit") {

@@ -72,25 +72,6 @@ TEST_WITH_PARTS("an upload survives key exchanges in its midst") {
   CHECK((readFile(rig.board.home() / "app") == bytes));
 }
 
-TEST_ON(PlainGdb, "an upload that is cut off leaves the old program whole") {
-  const fs::path copy = rig.board.home() / "project/app";
-  writeFile(copy, "old", true);
-  writeFile(rig.board.host() / "app", std::string(std::size_t{8} << 20, 'x'));
-  Relay relay(rig.board.port());
-  relay.freezeAfter = 1 << 20;
-  Json attributes = rig.through(relay);
-  attributes.update({{"program", "~/app"}, {"boardDir", "project"}});
-  client.initialize();
-  const int launch = client.send("launch", rig.configuration("", attributes));
-  waitUntil([&] { return relay.frozenToBoard.load(); }, "the upload");
-  relay.cut = true;
-
-  CHECK_HAS(client.failureOf(launch), "was lost");
-  rig.awaitCleanBoard();
-  CHECK(readFile(copy) == "old");
-  CHECK(std::distance(fs::directory_iterator(copy.parent_path()), {}) == 1);
-}
-
 TEST_ON(CudaGdb, "the board cannot see the build folder and has the toolkit off its PATH") {
   rig.board.requireIsolation();
   client.initialize();

@@ -1,11 +1,12 @@
 // Runs until it is stopped or finds a file "done", and parks its motors on SIGINT or SIGTERM.
-// usage: robot spin|sleep|threads|stubborn [FILE_TO_CREATE_WHEN_PARKED]
+// usage: robot spin|sleep|threads|headless|stubborn [FILE_TO_CREATE_WHEN_PARKED]
 #include <csignal>
 #include <cstdio>
 #include <string>
 #include <thread>
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 volatile bool busy = true;
@@ -34,6 +35,7 @@ int work(bool sleepy) {
 int main(int argc, char** argv) {
   const std::string mode = argc > 1 ? argv[1] : "spin";
   if (argc > 2) parkedFile = argv[2];
+  prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
   std::signal(SIGINT, mode == "stubborn" ? SIG_IGN : park);  // @start
   std::signal(SIGTERM, park);
   if (mode == "stubborn" && fork() == 0) {
@@ -45,6 +47,10 @@ int main(int argc, char** argv) {
       pthread_setname_np(pthread_self(), "camera");
       work(true);
     }).join();
+  }
+  if (mode == "headless") {
+    std::thread(work, true).detach();
+    pthread_exit(nullptr);
   }
   const int result = work(mode != "spin");  // @call-work
   return result - 1;                        // @after-work

@@ -1,7 +1,9 @@
 #include "support/board.hpp"
 
+#include <set>
+
 #include <crypt.h>
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 #include <pwd.h>
 #include <unistd.h>
 
@@ -83,6 +85,7 @@ Board::Board(const BoardOptions& options)
             fmt::format("board:{}:1000:1000::{}:/bin/bash\nroot:*:0:0::/:/bin/sh\n", hash,
                         home().string()));
   if (!options.sudoers.empty()) addSudo(options.sudoers);
+  if (options.ownTmp) addOwnTmp();
   writeFile(scratch_ / "pam.d/sshd", options.pam);
   writeFile(scratch_ / "group", "board:x:1000:\nroot:x:0:\n");
   // Login scripts do print things.
@@ -114,6 +117,17 @@ void Board::addSudo(const std::string& sudoers) const {
   writeFile(scratch_ / "pam.d/sudo",
             "auth required pam_unix.so nodelay\naccount required pam_permit.so\nsession required "
             "pam_permit.so\n");
+}
+
+void Board::addOwnTmp() const {
+  requireIsolation();
+  std::set<std::string> kept;
+  for (const fs::path& needed :
+       {scratch_.path(), toolPath(""), fs::weakly_canonical(toolPath(""))}) {
+    const fs::path inside = needed.lexically_relative("/tmp");
+    if (*inside.begin() != "..") kept.insert(*inside.begin());
+  }
+  writeFile(scratch_ / "own-tmp", fmt::format("{}\n", fmt::join(kept, "\n")));
 }
 
 bool Board::startSshd(const BoardOptions& options) {

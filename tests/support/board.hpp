@@ -37,6 +37,8 @@ struct BoardOptions {
   std::map<std::string, std::string> files = {};
   /// The lines of /etc/sudoers. They bring real sudo and a root account, which needs root here.
   std::string sudoers = {};
+  /// Gives it a /tmp that no other test writes to, and that is small enough to fill.
+  bool ownTmp = false;
 };
 
 /// A throwaway sshd on loopback, with keys, an account and a home folder of its own.
@@ -66,6 +68,8 @@ class Board {
   [[nodiscard]] fs::path file(const fs::path& path) const {
     return scratch_ / "root" / path.relative_path();
   }
+  /// Where this machine sees the board's /tmp.
+  [[nodiscard]] fs::path tmp() const { return "/proc/" + std::to_string(sshdPid()) + "/root/tmp"; }
   [[nodiscard]] int port() const { return port_; }
   [[nodiscard]] const std::string& user() const { return user_; }
   [[nodiscard]] bool isolated() const { return isolated_; }
@@ -81,6 +85,7 @@ class Board {
 
  private:
   void addSudo(const std::string& sudoers) const;
+  void addOwnTmp() const;
   bool startSshd(const BoardOptions& options);
 
   Scratch scratch_;

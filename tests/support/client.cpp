@@ -100,6 +100,10 @@ Json Client::response(int seq) {
   return responses_.at(seq);
 }
 
+void Client::awaitResponses() {
+  receiveUntil([this] { return unanswered_.empty(); }, "a response to each request");
+}
+
 Json Client::request(const std::string& command, const Json& arguments) {
   const Json answer = response(send(command, arguments));
   if (answer.at("success") == true) return answer.value("body", Json());

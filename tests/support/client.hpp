@@ -66,6 +66,8 @@ class Client {
   /// For hand-made bytes. `seqs` are the requests in them that must be answered.
   void sendRaw(const std::string& bytes, const std::set<int>& seqs = {});
   Json response(int seq);
+  /// Waits until no request is without one.
+  void awaitResponses();
   /// The body of a request that must succeed.
   Json request(const std::string& command, const Json& arguments = nullptr);
   /// The text of a response that must be a failure.

@@ -41,6 +41,18 @@ while [ "$1" != -- ]; do
   shift
 done
 shift
+
+# FOLDER/own-tmp asks for a small /tmp, and names the folders of this machine's that must stay in it.
+if [ -f "$folder/own-tmp" ]; then
+  mkdir /usr/local/.tmp
+  mount -t tmpfs -o size=24m,nr_inodes=500 tmpfs /usr/local/.tmp
+  while IFS= read -r name; do
+    mkdir "/usr/local/.tmp/$name"
+    mount --rbind "/tmp/$name" "/usr/local/.tmp/$name"
+  done <"$folder/own-tmp"
+  mount --rbind /usr/local/.tmp /tmp
+fi
+
 if [ -d "$folder/sudo" ]; then
   # sudo takes only what root owns, and looks for its parts in /usr/libexec.
   mount -t tmpfs tmpfs /usr/libexec

@@ -95,7 +95,7 @@ Child::~Child() {
     ::waitpid(pid_, nullptr, 0);
   }
   closeInput();
-  ::close(output_);
+  closeOutput();
 }
 
 void Child::write(std::string_view bytes) const {
@@ -109,6 +109,11 @@ void Child::write(std::string_view bytes) const {
 void Child::closeInput() {
   if (input_ >= 0) ::close(input_);
   input_ = -1;
+}
+
+void Child::closeOutput() {
+  if (output_ >= 0) ::close(output_);
+  output_ = -1;
 }
 
 std::string Child::read() const {

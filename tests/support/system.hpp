@@ -56,6 +56,7 @@ class Child {
   [[nodiscard]] int pid() const { return pid_; }
   void write(std::string_view bytes) const;
   void closeInput();
+  void closeOutput();
   /// Empty at the end.
   [[nodiscard]] std::string read() const;
   bool running();

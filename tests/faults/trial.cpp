@@ -1,0 +1,365 @@
+#include "faults/trial.hpp"
+
+#include <csignal>
+#include <fstream>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+namespace cudap::test {
+namespace {
+
+/// Several times what SSH keeps in flight, so that a transfer cannot end while it is held.
+constexpr long largeFile = 6 << 20;
+constexpr long partOfATransfer = 700 << 10;
+
+/// Thrown to leave the run where the fault has ended it.
+struct Struck {};
+
+Json breakpointsAt(const std::vector<std::string>& marks) {
+  Json breakpoints = Json::array();
+  for (const std::string& mark : marks) breakpoints.push_back(onLine("robot.cpp", mark));
+  return {{"source", {{"path", programSource("robot.cpp")}}}, {"breakpoints", breakpoints}};
+}
+
+void requireSuccess(Client& client, int seq) {
+  const Json response = client.response(seq);
+  REQUIRE_MESSAGE(response.at("success") == true, response.dump());
+}
+
+/// Returns once cudap has taken a request that cannot get to the board.
+int sendHeld(Client& client, Relay& relay, const std::string& command, const Json& arguments) {
+  relay.frozenToBoard = true;
+  const int seq = client.send(command, arguments);
+  client.request("cancel", {{"requestId", 0}});
+  return seq;
+}
+
+fs::path systemLibrary(const std::string& name) {
+  const std::string line = run({CUDAP_COMPILER, "-print-file-name=" + name});
+  return line.substr(0, line.find('\n'));
+}
+
+}  // namespace
+
+Trial::Trial(const Cell& cell, const Deadlines& deadlines)
+    : cell_(cell), deadlines_(deadlines), site_(cell.onHost ? Setup::OnHost : Setup::CudaGdb) {}
+
+void Trial::run() {
+  // Of the same account and name, and marked as another run's, so it is as easy to hit as can be.
+  const Site::Robot neighbour = site_.startRobot("CUDAP_RUN=0123456789abcdef:program");
+  if (cell_.attach) attachee_ = site_.startRobot();
+  prepareProject();
+  {
+    // A frozen link stays open until the board is clean.
+    Relay relay(site_.rig.board.port());
+    try {
+      debug(site_.rig.client, relay, /*armed=*/true);
+    } catch (const Struck&) {
+      checkEditorsView(site_.rig.client);
+    }
+    REQUIRE(struck_ != Moment());
+    const bool harmless = cell_.outcome().kind == Outcome::Kind::Harmless;
+    const std::string left = site_.leftovers((harmless ? now() : struck_) + deadlines_.cleanBoard);
+    REQUIRE_MESSAGE(left.empty(), left);
+  }
+  site_.freeDisk();
+  checkProgramsFate();
+  checkFilesAreWhole();
+
+  if (fs::remove(gate())) writeFile(gate(), "");
+  fs::remove(site_.rig.board.home() / "parked");
+  Relay relay(site_.rig.board.port());
+  Client next(site_.environment());
+  debug(next, relay, /*armed=*/false);
+  const std::string left = site_.leftovers();
+  CHECK_MESSAGE(left.empty(), left);
+  CHECK((attachee_ ? attachee_->finishes() : fs::exists(site_.rig.board.home() / "parked")));
+  CHECK(neighbour.runsFree());
+  CHECK(neighbour.finishes());
+}
+
+void Trial::prepareProject() const {
+  std::string bytes = readFile(builtProgram("robot"));
+  if (cell_.phase == Phase::Sync || cell_.phase == Phase::Upload) bytes.append(largeFile, 'x');
+  writeFile(project() / (builds() ? "robot.in" : "robot"), bytes, /*executable=*/true);
+  // As a linker does, it leaves half a file if it is killed, and none if it fails.
+  writeFile(project() / "Makefile",
+            ".DELETE_ON_ERROR:\n"
+            "robot: robot.in\n"
+            "\t@head -c 4096 $< >$@; chmod +x $@; echo linking; [ ! -p gate ] || cat gate; "
+            "tail -c +4097 $< >>$@\n");
+  if (cell_.phase == Phase::Upload) writeFile(site_.work() / "robot", "the old build", true);
+  if (cell_.phase == Phase::Build || (cell_.phase == Phase::Start && !cell_.attach)) {
+    fs::create_directory(site_.work());
+    REQUIRE(::mkfifo(gate().c_str(), 0600) == 0);
+  }
+}
+
+Json Trial::configuration(const Relay& relay, bool armed) const {
+  Json more = site_.rig.through(relay);
+  if (!armed) more["logFile"] = nullptr;  // It would replace the log of the fault.
+  if (armed && cell_.phase == Phase::Login) {
+    // The question about the key comes between the handshake and the authentication.
+    writeFile(site_.rig.board.knownHosts(), "");
+    more["prompts"] = true;
+  } else if (cell_.phase == Phase::Login) {
+    site_.rig.board.configureSsh("StrictHostKeyChecking accept-new");
+  }
+  if (cell_.attach) {
+    more["processId"] = attachee_->pid;
+    return site_.rig.attaching(more);
+  }
+  more.update({{"program", project() / "robot"},
+               {"boardDir", Site::boardDir},
+               {"args", {"sleep", site_.rig.board.home() / "parked"}}});
+  if (cell_.phase == Phase::Start) more["stdin"] = std::string(Site::boardDir) + "/gate";
+  if (builds()) {
+    more.update({{"program", nullptr},
+                 {"boardProgram", "./robot"},
+                 {"build", {{"sync", project()}, {"command", "make"}}}});
+  }
+  return site_.rig.configuration("", more);
+}
+
+void Trial::debug(Client& client, Relay& relay, bool armed) {
+  const auto at = [&](Phase phase) { return armed && cell_.phase == phase; };
+  const auto strikeAnd = [&](const std::function<void()>& goOn = [] {}) {
+    strike(client, relay);
+    goOn();
+    if (cell_.outcome().kind != Outcome::Kind::Harmless) throw Struck();
+  };
+  const auto strikeInFetch = [&] {
+    waitUntil([&] { return relay.frozenFromBoard.load(); }, "the fetch");
+    strikeAnd();
+  };
+  std::fstream openGate;
+  const auto letThroughGate = [&] { openGate.open(gate()); };
+
+  if (at(Phase::Sync) || at(Phase::Upload)) relay.freezeAfter = partOfATransfer;
+  if (at(Phase::Fetch)) relay.freezeAfterReceiving = partOfATransfer;
+  client.abilities["supportsProgressReporting"] = true;
+  client.initialize();
+  launchSeq_ = client.send(cell_.attach ? "attach" : "launch", configuration(relay, armed));
+  if (at(Phase::Login)) {
+    const Json question = client.event("cudap/prompt");
+    strikeAnd([&] { client.send("cudap/answer", {{"id", question.at("id")}, {"answer", "yes"}}); });
+  }
+  if (at(Phase::Sync) || at(Phase::Upload)) {
+    waitUntil([&] { return relay.frozenToBoard.load(); }, "the transfer");
+    strikeAnd();
+  }
+  if (at(Phase::Build)) {
+    client.awaitOutput("linking", "console");
+    // Otherwise the build hangs on, for cudap to end it.
+    const bool goesOn = cell_.fault == Fault::DiskFull || cell_.fault == Fault::LinkStalls;
+    strikeAnd([&] {
+      if (goesOn) std::ofstream(gate()).close();
+    });
+  }
+  if (at(Phase::Fetch) && cell_.attach) strikeInFetch();
+  requireSuccess(client, launchSeq_);
+
+  // The second is passed only at the program's end, where it would kill one that was let go with
+  // it.
+  const Json both = breakpointsAt({"@sleep", "@after-work"});
+  const Json last = breakpointsAt({"@after-work"});
+  const int line = lineOf("robot.cpp", "@sleep");
+  client.request("setBreakpoints", both);
+  const bool holdsAttach = at(Phase::Start) && cell_.attach;
+  const int start = holdsAttach ? sendHeld(client, relay, "configurationDone", nullptr)
+                                : client.send("configurationDone");
+  if (holdsAttach) strikeAnd();
+  if (at(Phase::Start) && !cell_.attach) {
+    // It has its terminal, and waits for its input to open.
+    const auto waits = [this] {
+      std::error_code gone;
+      const fs::path output = fs::read_symlink(fmt::format("/proc/{}/fd/1", program()), gone);
+      return output.parent_path() == "/dev/pts" && statusOf(program(), "State") == "S";
+    };
+    waitUntil(waits, "the program's start");
+    strikeAnd(letThroughGate);
+  }
+  if (at(Phase::Fetch) && !cell_.attach) strikeInFetch();
+  requireSuccess(client, start);
+  const Stop first = client.awaitStop();
+  REQUIRE(first.top.line == line);
+
+  const Json question = {{"expression", "busy"}, {"frameId", first.top.id}};
+  const int evaluate = at(Phase::Stopped) ? sendHeld(client, relay, "evaluate", question)
+                                          : client.send("evaluate", question);
+  if (at(Phase::Stopped)) strikeAnd();
+  CHECK(client.response(evaluate).value("/body/result"_json_pointer, "") == "true");
+
+  const auto resume = [&](const char* command) {
+    client.request("setBreakpoints", last);
+    client.request(command, {{"threadId", first.thread}});
+    if (!at(Phase::Running) && !at(Phase::MidStep) && !at(Phase::Disconnect)) return;
+    const int pid = program();
+    waitUntil([pid] { return statusOf(pid, "State") == "S"; }, "the program's going on");
+  };
+  resume("continue");
+  const int change = at(Phase::Running) ? sendHeld(client, relay, "setBreakpoints", both)
+                                        : client.send("setBreakpoints", both);
+  if (at(Phase::Running)) strikeAnd();
+  requireSuccess(client, change);
+  REQUIRE(client.awaitStop().top.line == line);
+
+  resume("stepOut");  // of the endless loop
+  if (at(Phase::MidStep)) strikeAnd();
+  CHECK(client.move("pause").reason == "pause");
+
+  resume("continue");
+  site_.noteRunFolders();
+  if (at(Phase::Disconnect)) relay.frozenToBoard = true;
+  const int disconnect = client.send("disconnect");
+  if (at(Phase::Disconnect)) {
+    while (client.event("progressStart").value("requestId", 0) != disconnect) {
+    }
+    strikeAnd();
+  }
+  requireSuccess(client, disconnect);
+  CHECK(client.awaitEnd() == 0);
+  CHECK(client.untaken("terminated") == 1);
+  CHECK(client.untaken("stopped") == 0);
+  CHECK(client.output() == (cell_.attach ? "" : "working\nparked on INT\n"));
+  CHECK(client.output("stderr") + client.errors() == std::string());
+}
+
+int Trial::program() const {
+  if (attachee_) return attachee_->pid;
+  for (const RunningProcess& process : site_.started()) {
+    const std::string tracer = statusOf(process.pid, "TracerPid");
+    if (!tracer.empty() && tracer != "0") return process.pid;
+  }
+  return 0;
+}
+
+int Trial::victimOf(Fault fault) const {
+  if (fault == Fault::ProgramKilled) return program();
+  const std::vector<RunningProcess> processes = site_.started();
+  // A debugger that has just forked has a double, which is the younger.
+  const auto found =
+      std::ranges::find(processes, fault == Fault::ServerKilled ? "cuda-gdbserver" : "cuda-gdb",
+                        &RunningProcess::name);
+  return found == processes.end() ? 0 : found->pid;
+}
+
+void Trial::strike(Client& client, Relay& relay) {
+  constexpr std::array kills = {Fault::DebuggerKilled, Fault::ServerKilled, Fault::ProgramKilled};
+  int victim = cell_.fault == Fault::CudapKilled ? client.process().pid() : 0;
+  for (const Fault kill : kills) {
+    Cell other = cell_;
+    other.fault = kill;
+    if (other.outcome().kind == Outcome::Kind::Impossible)
+      CHECK_MESSAGE(victimOf(kill) == 0, other.name(), " can occur after all");
+    if (kill == cell_.fault)
+      waitUntil([&] { return (victim = victimOf(kill)) != 0; }, "the victim");
+  }
+  site_.noteRunFolders();
+
+  relay.freezeAfter = relay.freezeAfterReceiving = -1;
+  struck_ = now();
+  if (victim != 0) REQUIRE(::kill(victim, SIGKILL) == 0);
+  if (cell_.fault == Fault::DiskFull) site_.fillDisk();
+  if (cell_.fault == Fault::EditorGone) {
+    client.process().closeInput();
+    client.process().closeOutput();
+  }
+  if (cell_.fault == Fault::LinkStalls) stall(relay);
+  relay.cut = cell_.fault == Fault::LinkCut;
+  // Any other fault ends the hold on the link.
+  relay.frozenToBoard = relay.frozenFromBoard = relay.cut || cell_.fault == Fault::LinkFrozen;
+}
+
+bool Trial::mayLeaveBreakpoints() const {
+  if (!cell_.attach || cell_.phase == Phase::Login) return false;
+  const Fault fault = cell_.fault;
+  const bool debuggerCutOff =
+      cell_.onHost &&
+      (fault == Fault::LinkCut || fault == Fault::LinkFrozen || fault == Fault::CudapKilled);
+  return fault == Fault::DebuggerKilled || fault == Fault::ServerKilled || debuggerCutOff;
+}
+
+void Trial::checkEditorsView(Client& client) {
+  const Outcome outcome = cell_.outcome();
+  const auto checkInTime = [this] {
+    CHECK(std::chrono::duration<double>(now() - struck_).count() < deadlines_.terminated.count());
+  };
+  // There are no breakpoints yet in the fetch.
+  const bool warns = mayLeaveBreakpoints() && cell_.phase != Phase::Fetch;
+  if (warns) CHECK_HAS(client.output("console"), "breakpoints can stay in it");
+  if (outcome.kind == Outcome::Kind::Unheard) {
+    CHECK(client.process().wait() == (cell_.fault == Fault::EditorGone ? 0 : 128 + SIGKILL));
+    checkInTime();
+    CHECK(client.errors() == std::string());
+    return;
+  }
+
+  client.event("terminated");
+  // An editor that has heard of the end may no longer show why the launch failed.
+  const std::vector<std::string>& history = client.history();
+  CHECK(std::ranges::find(history, cell_.attach ? "(attach)" : "(launch)") <
+        std::ranges::find(history, "terminated"));
+  client.awaitResponses();
+  checkInTime();
+  const std::string told = client.output("console") + client.output("stderr") +
+                           client.response(launchSeq_).value("message", "");
+  if (outcome.kind == Outcome::Kind::Told) CHECK_HAS(told, outcome.text);
+  if (cell_.phase != Phase::Disconnect) {
+    const bool warned = client.output("stderr").find("may still be in") != std::string::npos;
+    if (cell_.phase != Phase::Fetch) CHECK_MESSAGE(warned == warns, told);
+    client.request("disconnect");
+  }
+  CHECK(client.awaitEnd() == 0);
+  CHECK(client.untaken("terminated") == 0);
+  CHECK(client.errors() == std::string());
+}
+
+void Trial::checkProgramsFate() {
+  const bool killed = cell_.fault == Fault::ProgramKilled;
+  if (!attachee_) {
+    // A debugger that dies takes its program along, at once.
+    const bool spared = cell_.fault != Fault::DebuggerKilled && cell_.fault != Fault::ServerKilled;
+    // On a frozen link, a debugger on the board starts the program with nobody watching.
+    const bool ran =
+        cell_.phase >= Phase::Running ||
+        (cell_.phase == Phase::Start && cell_.fault == Fault::LinkFrozen && !cell_.onHost);
+    if (ran && spared && !killed) CHECK(fs::exists(site_.rig.board.home() / "parked"));
+    return;
+  }
+  const auto trapped = [this] {
+    if (!mayLeaveBreakpoints() || attachee_->login->running()) return false;
+    const int signal = attachee_->login->wait() - 128;
+    // On x86, a server that dies at a breakpoint lets the program go on in mid-instruction.
+    const bool astray = cell_.fault == Fault::ServerKilled && cell_.phase == Phase::Stopped;
+    return signal == SIGTRAP || (astray && (signal == SIGSEGV || signal == SIGILL));
+  };
+  if (!killed)
+    waitUntil([&] { return attachee_->runsFree() || trapped(); },
+              "the attached program's going on");
+  if (killed || mayLeaveBreakpoints()) attachee_ = site_.startRobot();
+}
+
+void Trial::checkFilesAreWhole() const {
+  const fs::path program = site_.work() / "robot";
+  if (fs::exists(program)) {
+    const std::string bytes = readFile(program);
+    const bool whole = bytes == "the old build" ||
+                       bytes == readFile(project() / (builds() ? "robot.in" : "robot"));
+    CHECK_MESSAGE(whole, "the program has ", bytes.size(), " bytes");
+  }
+  if (cell_.phase == Phase::Upload) CHECK(fs::exists(program));
+
+  // The board's libraries are this machine's. Each copy is in a folder of its own.
+  std::error_code none;
+  const fs::path cache = site_.rig.board.host() / ".cache/cudap/libraries";
+  for (fs::recursive_directory_iterator copy(cache, none), end; copy != end; ++copy) {
+    if (copy.depth() == 0) continue;
+    const fs::path name = copy->path().filename();
+    const fs::path original = name == "robot" ? builtProgram("robot") : systemLibrary(name);
+    CHECK_MESSAGE((readFile(*copy) == readFile(original)), name.string());
+  }
+}
+
+}  // namespace cudap::test
