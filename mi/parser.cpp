@@ -172,6 +172,12 @@ std::vector<Record> Parser::feed(std::string_view chunk) {
 
 void Parser::endLine(std::vector<Record>& records) {
   if (pending_.ends_with('\r')) pending_.pop_back();
+  // GDB 18 prompts for each line of a `define`, right in front of its next record.
+  if (lineStart_ == 0 && pending_.starts_with('>')) {
+    const std::size_t start = std::min(pending_.find_first_not_of("> "), pending_.size());
+    if (Reader(std::string_view(pending_).substr(start)).head().kind != Kind::Foreign)
+      pending_.erase(0, start);
+  }
   const std::string_view text = pending_;
   const std::string_view line = text.substr(lineStart_);
 

@@ -50,6 +50,11 @@ TEST_CASE("mi: a result has its token, class and nested values") {
   CHECK(record.results["absent"]["deeper"].text.empty());
 }
 
+TEST_CASE("mi: the prompts of a define are no part of the record behind them") {
+  CHECK(one(">> > > >>30^done").token == 30);
+  CHECK(one("> > a greeting").text == "> > a greeting");
+}
+
 TEST_CASE("mi: escapes become bytes") {
   CHECK(one(R"(~"gr\303\266\303\237e \377\0001\t\"\\\n")").text == std::string("größe \xff\0"
                                                                                "1\t\"\\\n",
