@@ -43,6 +43,18 @@ Command Journey::command() const {
   return intent_.gpu ? step : step.inFrame(intent_.thread, 0);
 }
 
+Task<bool> Journey::outliveStepper() {
+  if (!intent_.isStep() || intent_.gpu) co_return false;
+  const Reply list = snapshot_.ask(snapshot_.top(), Snapshot::threads());
+  co_await list.arrival();
+  const std::vector<mi::Thread> threads = mi::threadsOf(list.results());
+  if (threads.empty() || std::ranges::count(threads, intent_.thread, &mi::Thread::id) > 0)
+    co_return false;
+  gdb_.send(Command("-thread-select").argument(threads.front().id));
+  co_await runOff();
+  co_return true;
+}
+
 Task<> Journey::readOrigin() {
   begun_ = true;
   if (origin_.empty()) co_return;

@@ -25,6 +25,9 @@ class Journey {
   /// For a step whose thread has nowhere left to go. From a kernel, the host runs until it is back
   /// in code that can be shown; otherwise the program just runs on.
   Task<> runOff();
+  /// After a halt with no stop: whether the stepped thread has ended, at which GDB 15 and later
+  /// give up. The program then runs on, as with the earlier ones.
+  Task<bool> outliveStepper();
   [[nodiscard]] bool leftKernel() const { return leftKernel_; }
 
   /// Once gdb has taken the first command: waits to know where the step began.

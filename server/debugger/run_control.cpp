@@ -190,6 +190,7 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
   if (intent.isStep() && !intent.gpu && facts.thread != intent.thread)
     overtaken_.insert(intent.thread);
   if (!heard_ && lateError_.empty()) facts.own = co_await hooks_.excusesHalt();
+  if (!heard_ && !facts.own) facts.own = co_await journey_->outliveStepper();
   const bool forking = co_await forks_.examine(facts);
   facts.own = facts.own || forking || leftOver || journey_->caused(facts) ||
               libraries_.caused(facts.stop) || hooks_.isMisplaced(facts.stop);
