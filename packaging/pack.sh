@@ -1,19 +1,19 @@
 #!/usr/bin/env bash
 # Packs an installed tree.
-# usage: pack.sh TREE FOLDER tar|deb|vsix...
+# usage: pack.sh x86_64|aarch64 TREE FOLDER tar|deb|vsix...
 set -euo pipefail
-tree=$(realpath "$1") folder=$(realpath -m "$2")
-shift 2
-version=$("$tree/bin/cudap" --version | cut -d' ' -f2)
-architecture=$(dpkg --print-architecture)
+cpu=$1 tree=$(realpath "$2") folder=$(realpath -m "$3")
+shift 3
+# Not from cudap itself, which may be for another CPU.
+version=$(grep -oP '^project\(cudap VERSION \K[0-9.]+' CMakeLists.txt)
+case $cpu in x86_64) architecture=amd64 ;; aarch64) architecture=arm64 ;; esac
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 umask 022
 mkdir -p "$folder"
 
 pack_tar() {
-  local name
-  name=cudap-$version-linux-$(uname -m)
+  local name=cudap-$version-linux-$cpu
   cp -a "$tree" "$scratch/$name"
   tar -C "$scratch" --owner=0 --group=0 -czf "$folder/$name.tar.gz" "$name"
 }

@@ -10,8 +10,8 @@ cd "$place"
 mkdir usr
 
 case $2 in
-  tar) tar -xzf "$checkout"/dist/*.tar.gz --strip-components=1 -C usr ;;
-  deb) dpkg-deb -x "$checkout"/dist/*.deb . ;;
+  tar) tar -xzf "$checkout"/dist/*-x86_64.tar.gz --strip-components=1 -C usr ;;
+  deb) dpkg-deb -x "$checkout"/dist/*_amd64.deb . ;;
   source)
     git clone --quiet "file://$checkout" clone
     cmake -S clone -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release
