@@ -14,7 +14,7 @@ void checkLivesOn(Rig& rig, Child& program) {
   waitUntil([&] { return std::ranges::all_of(rig.board.processes(), ours); },
             "a board with only the program");
   const std::string status = "/proc/" + std::to_string(rig.pidOf("crowd")) + "/status";
-  CHECK_HAS(readFile(status), "TracerPid:\t0");
+  CHECK_HAS(rig.board.shell("cat " + status), "TracerPid:\t0");
   writeFile(rig.board.home() / "done", "");
   CHECK(program.wait() == 42);
   fs::remove(rig.board.home() / "done");
@@ -141,9 +141,10 @@ TEST_ON(CudaGdb, "case 21: attaching is tried first and only a real failure is e
 
 TEST_BOTH_SIDES("a core dump opens from this machine or from the board") {
   const fs::path dump = rig.board.home() / "my core";
-  run({"gdb", "-nx", "-batch", "-ex", "run", "-ex", "gcore " + (rig.board.host() / "core").string(),
-       "--args", builtProgram("crowd"), "fault"});
-  fs::copy(rig.board.host() / "core", dump);
+  fs::copy(builtProgram("crowd"), rig.board.home());
+  rig.board.shell("gdb -nx -batch -ex run -ex 'gcore dump' --args ./crowd fault");
+  fs::copy(rig.board.home() / "dump", rig.board.host() / "core");
+  fs::rename(rig.board.home() / "dump", dump);
   for (const char* path : {"~/core", "~/my core"}) {
     Client other(rig.clientEnvironment());
     Json configuration = rig.attaching({{"coreFile", path}, {"program", builtProgram("crowd")}});

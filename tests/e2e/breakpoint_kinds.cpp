@@ -60,6 +60,7 @@ TEST_ON(CudaGdb, "a breakpoint that is not verified says why") {
                 .message,
             "no code at this address");
 
+  skipIf(debuggerIs("cuda-12.1"), "cuda-gdb 12.1 passes over a condition that fails");
   client.request("configurationDone");
   CHECK(client.awaitStop().top.name == "show");
   CHECK_HAS(client.output("console"), "condition failed: Cannot access memory at address 0x0");
@@ -246,12 +247,17 @@ TEST_BOTH_SIDES("case 25: exception filters are taken at any time and explain th
   CHECK(thrown.reason == "exception");
   CHECK(thrown.top.path.empty());
   CHECK(client.stack(1).at(1).line == lineOf("rich.cpp", "@throw"));
+  // Only the C++ library's probes tell what was thrown.
+  const bool probes = !platform().oldPrograms();
+  const char* const type = probes ? "Overheated" : "C++ exception";
   CHECK(client.request("exceptionInfo", {{"threadId", 1}}) ==
-        Json{{"exceptionId", "Overheated"}, {"description", "too hot"}, {"breakMode", "always"}});
+        Json{{"exceptionId", type},
+             {"description", probes ? "too hot" : "It was thrown."},
+             {"breakMode", "always"}});
 
   CHECK(filter("cpp_catch").at("breakpoints").at(0).at("verified") == true);
   CHECK(client.move("continue").description == "C++ exception caught");
-  CHECK(client.request("exceptionInfo", {{"threadId", 1}}).at("exceptionId") == "Overheated");
+  CHECK(client.request("exceptionInfo", {{"threadId", 1}}).at("exceptionId") == type);
   CHECK_HAS(client.refusal("setExceptionBreakpoints", {{"filters", {"all"}}}),
             "no exception filter");
 }

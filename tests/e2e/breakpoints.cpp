@@ -45,6 +45,7 @@ TEST_EVERYWHERE("case 18: breakpoints are answered in order and keep their ids")
 }
 
 TEST_ON(CudaGdb, "a breakpoint in a kernel is pending and not moved to host code") {
+  needCudaGdb();
   client.launch(rig.configuration("saxpy"));
   const fs::path source = sourcePath("docs/examples/saxpy.cu");
   const int line = lineWith(source, "y[i] +=");

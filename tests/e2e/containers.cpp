@@ -66,6 +66,7 @@ TEST_EVERYWHERE("vectors and strings and arrays are readable") {
 }
 
 TEST_ON(PlainGdb, "case 8: with no Python they are readable too and there is one notice") {
+  skipIf(!platform().debugger.empty(), "it chooses its own debugger");
   const Json debugger = {{"debuggerPath", toolPath("gdb-without-python/usr/bin/gdb")},
                          {"serverPath", "/usr/bin/gdbserver"}};
   const Stop stop = rig.runTo("rich.cpp", "@calls", debugger);
@@ -76,7 +77,12 @@ TEST_ON(PlainGdb, "case 8: with no Python they are readable too and there is one
   CHECK(noticesOf(client, "has no Python") == 1);
 }
 
+static void needPrinters() {
+  skipIf(platform().oldPrograms(), "the C++ library for old debuggers has no pretty printers");
+}
+
 static void checkPrinters(Rig& rig, Client& client, const Json& more = Json::object()) {
+  needPrinters();
   const Variables locals = client.locals(rig.runTo("rich.cpp", "@calls", more).top);
   CHECK_HAS(locals.named("squares").value, "std::map with 600 elements = {[0] = 0, [1] = 1");
   const Variables first = client.children(locals.named("squares").reference);
@@ -91,14 +97,16 @@ static void checkPrinters(Rig& rig, Client& client, const Json& more = Json::obj
   CHECK(client.children(pointer.reference).named("kept").value == "2");
 }
 TEST_ON(CudaGdb, "pretty printers open a map and a unique_ptr - cuda-gdb 12.1") {
-  // 12.9 finds no type within a namespace by its name, which the map's printer needs.
+  skipIf(!platform().debugger.empty(), "it chooses its own debugger");
   checkPrinters(rig, client, {{"debuggerPath", toolPath("cuda-12.1/bin/cuda-gdb")}});
 }
 TEST_ON(PlainGdb, "pretty printers open a map and a unique_ptr - gdb") {
+  skipIf(debuggerIs("cuda"), "cuda-gdb 12.9 finds no type within a namespace by its name");
   checkPrinters(rig, client);
 }
 
 TEST_ON(CudaGdb, "case 8: a printer that raises gives raw values and one notice") {
+  needPrinters();
   const char* printer = R"(python
 class Broken:
   def __init__(self, value): pass
@@ -173,19 +181,24 @@ TEST_ON(CudaGdb, "setVariable and setExpression change the program") {
   CHECK(client.output() == "too hot 6 16 24\n");
 }
 
-TEST_ON(CudaGdb, "globals and registers have scopes") {
+TEST_ON(CudaGdb, "globals have a scope") {
+  skipIf(debuggerIs("gdb-8.3"), "GDB before 9 cannot list globals");
   const Stop stop = rig.runTo("rich.cpp", "@calls");
   const Variables globals = client.children(client.scope(stop.top, "Globals"));
   CHECK(globals.named("total").value == "78");
   CHECK(globals.named("limit").value == "40");
+}
 
+TEST_ON(CudaGdb, "registers have a scope") {
+  const Stop stop = rig.runTo("rich.cpp", "@calls");
   const int scope = client.scope(stop.top, "Registers");
-  CHECK(set(client, scope, "rax", "26").at("value") == "0x1a 26");
+  const bool arm = platform().arm64();
+  CHECK(set(client, scope, arm ? "x0" : "rax", "26").at("value") == "0x1a 26");
   const Variables registers = client.children(scope);
-  CHECK_HAS(registers.named("rip").value, "<main");
-  CHECK(registers.named("rsp").memory == client.evaluate("$sp").value);
+  CHECK_HAS(registers.named(arm ? "pc" : "rip").value, "<main");
+  CHECK(registers.named(arm ? "sp" : "rsp").memory == client.evaluate("$sp").value);
   const Variables more = client.children(registers.back().reference);
-  CHECK_HAS(more.named("mxcsr").value, "0x");
+  CHECK_HAS(more.named(arm ? "v0" : "mxcsr").value, "0x");
 }
 
 TEST_ON(CudaGdb, "step out shows the value returned and a call's result opens") {

@@ -96,27 +96,29 @@ TEST_ON(CudaGdb, "cudap cleans up on SIGINT") {
 }
 
 TEST_ON(CudaGdb, "case 13: cuda-gdbserver is killed during a step") {
-  killDuringStep(rig, client, "cuda-gdbserver", "Its server was killed");
+  killDuringStep(rig, client, rig.server().filename(), "Its server was killed");
 }
 
 TEST_ON(OnHost, "case 13: the server of a cuda-gdb on the host is killed during a step") {
-  killDuringStep(rig, client, "cuda-gdbserver", "Its server was killed");
+  killDuringStep(rig, client, rig.server().filename(), "Its server was killed");
 }
 
 TEST_ON(PlainGdb, "case 13: gdbserver is killed during a step") {
-  killDuringStep(rig, client, "gdbserver", "Its server was killed");
+  killDuringStep(rig, client, rig.server().filename(), "Its server was killed");
 }
 
 TEST_ON(CudaGdb, "case 13: cuda-gdb is killed during a step") {
-  killDuringStep(rig, client, "cuda-gdb", "The debugger ended unexpectedly");
+  killDuringStep(rig, client, rig.debugger().filename(), "The debugger ended unexpectedly");
 }
 
 TEST_ON(CudaGdb, "case 13: the server is killed at a stop") {
   rig.runTo("robot.cpp", "@call-work");
-  ::kill(rig.pidOf("cuda-gdbserver"), SIGKILL);
+  ::kill(rig.pidOf(rig.server().filename()), SIGKILL);
   client.response(client.send("next", {{"threadId", 1}}));
   client.event("terminated");
-  CHECK_HAS(client.output("stderr"), "Its server was killed");
+  // GDB 8.3 crashes then.
+  CHECK_HAS(client.output("stderr"),
+            debuggerIs("gdb-8.3") ? "The debugger ended unexpectedly" : "Its server was killed");
 }
 
 TEST_BOTH_SIDES("case 13: the link freezes at a stop") {

@@ -13,6 +13,15 @@ BoardOptions optionsFor(Setup setup, BoardOptions options) {
   return options;
 }
 
+/// Not a `Missing`, since no tool would help, even in CI.
+class Inapplicable : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+fs::path chosenOr(const fs::path& chosen, const fs::path& usual) {
+  return chosen.empty() ? usual : chosen;
+}
+
 }  // namespace
 
 Rig::Rig(Setup chosen, BoardOptions options, const Environment& environment)
@@ -20,13 +29,19 @@ Rig::Rig(Setup chosen, BoardOptions options, const Environment& environment)
       board(optionsFor(chosen, std::move(options))),
       client(clientEnvironment(environment)) {
   if (setup != Setup::CudaGdbAlone) return;
-  writeFile(board.home() / "alone/cuda-gdb",
-            "#!/bin/sh\nexec '" + toolPath("cuda/bin/cuda-gdb").string() + "' \"$@\"\n", true);
+  writeFile(board.home() / "alone" / debugger().filename(),
+            "#!/bin/sh\nexec '" + debugger().string() + "' \"$@\"\n", true);
+}
+
+fs::path Rig::debugger() const {
+  const bool plain = setup == Setup::PlainGdb || setup == Setup::Local;
+  return chosenOr(platform().debugger, plain ? "/usr/bin/gdb" : toolPath("cuda/bin/cuda-gdb"));
 }
 
 Environment Rig::clientEnvironment(Environment more) const {
   more["HOME"] = board.host();
-  more.emplace("XDG_CACHE_HOME", "");
+  // GDB 8.3 aborts if it is empty.
+  more.emplace("XDG_CACHE_HOME", debuggerIs("gdb-8.3") ? board.host() / ".cache" : "");
   // A debugger on this machine is known by the same mark as the board's processes.
   if (setup == Setup::Local || setup == Setup::OnHost)
     more["CUDAP_TEST_BOARD"] = board.marker().substr(board.marker().find('=') + 1);
@@ -39,12 +54,16 @@ Json Rig::configuration(const std::string& program, const Json& more) const {
                {"name", "test"},
                {"program", builtProgram(program)}};
   if (setup != Setup::Local) json.update({{"board", "board"}, {"sshConfig", board.sshConfig()}});
-  if (setup == Setup::CudaGdbAlone) json["debuggerPath"] = "~/alone/cuda-gdb";
-  if (setup == Setup::OnHost)
-    json.update({{"debuggerOn", "host"}, {"debuggerPath", toolPath("cuda/bin/cuda-gdb")}});
   // Where nothing hides it, this machine's own toolkit must not be taken.
-  if (setup == Setup::Local || (setup == Setup::PlainGdb && !board.isolated()))
-    json["debuggerPath"] = "/usr/bin/gdb";
+  if (setup == Setup::Local || (setup == Setup::PlainGdb && !board.isolated()) ||
+      !platform().debugger.empty())
+    json["debuggerPath"] = debugger();
+  if (setup == Setup::CudaGdbAlone) json["debuggerPath"] = "~/alone" / debugger().filename();
+  if (setup == Setup::OnHost) {
+    json.update(
+        {{"debuggerOn", "host"}, {"debuggerPath", chosenOr(platform().hostDebugger, debugger())}});
+    if (!platform().debugger.empty()) json["serverPath"] = server();
+  }
   // For finding out why a test fails.
   if (const char* log = std::getenv("CUDAP_TEST_LOG")) json["logFile"] = log;
   json.update(more);
@@ -128,7 +147,8 @@ fs::path build(const std::string& original, const fs::path& source,
                const std::vector<std::string>& flags) {
   writeFile(source, readFile(programSource(original)));
   fs::path program = fs::path(source).replace_extension();
-  std::vector<std::string> argv = {CUDAP_COMPILER, "-g", source, "-o", program};
+  const fs::path compiler = platform().programs.empty() ? CUDAP_COMPILER : builtProgram("c++");
+  std::vector<std::string> argv = {compiler, "-g", source, "-o", program};
   argv.insert(argv.end(), flags.begin(), flags.end());
   run(argv);
   return program;
@@ -147,7 +167,19 @@ void runOrSkip(const std::function<void()>& test) {
     if (ci != nullptr && std::string(ci) == "true")
       throw Missing(std::string("missing: ") + missing.what());
     std::cout << "SKIPPED: it needs " << missing.what() << '\n';
+  } catch (const Inapplicable& reason) {
+    std::cout << "SKIPPED: " << reason.what() << '\n';
   }
+}
+
+void skipIf(bool condition, const std::string& reason) {
+  if (condition) throw Inapplicable(reason);
+}
+
+void needCudaGdb() { skipIf(platform().plainGdb(), "only cuda-gdb has this"); }
+
+bool debuggerIs(const std::string& name) {
+  return platform().debugger.parent_path().parent_path().filename() == name;
 }
 
 void withRig(Setup setup, void (*test)(Rig&, Client&)) {

@@ -32,6 +32,10 @@ class Rig {
   [[nodiscard]] Json through(const Relay& relay) const;
   [[nodiscard]] Environment clientEnvironment(Environment more = {}) const;
 
+  /// Where the board has them.
+  [[nodiscard]] fs::path debugger() const;
+  [[nodiscard]] fs::path server() const { return debugger() += "server"; }
+
   /// Launches, sets a breakpoint on each line with such a mark, and lets the program run.
   void start(const std::string& source, const std::vector<std::string>& marks,
              const Json& more = Json::object());
@@ -68,6 +72,11 @@ fs::path build(const std::string& original, const fs::path& source,
 /// Runs a test, or skips it visibly if it lacks a tool. Under CI=true that is a failure.
 void runOrSkip(const std::function<void()>& test);
 void withRig(Setup setup, void (*test)(Rig&, Client&));
+/// Skips a test, visibly, of what the platform's debugger or CPU lacks.
+void skipIf(bool condition, const std::string& reason);
+void needCudaGdb();
+/// Whether `./dev test matrix` has chosen the one in that folder of .tools, such as "gdb-8.3".
+bool debuggerIs(const std::string& name);
 
 /// The lines of the console that tell of a resumed stop.
 std::string resumesIn(Client& client);

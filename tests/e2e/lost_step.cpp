@@ -93,7 +93,7 @@ TEST_BOTH_SIDES("lost step: by instruction it ends behind the call") {
   rig.runTo("stray_calls.c", "@into");
   const unsigned long call = std::stoul(client.evaluate("(long) $pc").value);
   CHECK(client.move("next", "instruction").reason == "step");
-  CHECK(std::stoul(client.evaluate("(long) $pc").value) == call + 5);
+  CHECK(std::stoul(client.evaluate("(long) $pc").value) == call + (platform().arm64() ? 4 : 5));
   CHECK_HAS(resumesIn(client), "Resumed a stray stop");
 }
 

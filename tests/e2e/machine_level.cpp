@@ -41,8 +41,8 @@ TEST_BOTH_SIDES("disassembly goes both ways with source lines and an exact count
   CHECK(around[200].at("location").at("path") == stop.top.path);
   CHECK_HAS(around[200].at("symbol"), "area");
   // Backwards from here is the same as forwards from the function's start.
-  CHECK(disassemble(client, client.evaluate("&area").memory, 0, 10) ==
-        Json(around.begin() + 196, around.begin() + 206));
+  const auto start = around.begin() + (platform().arm64() ? 197 : 196);
+  CHECK(disassemble(client, client.evaluate("&area").memory, 0, 10) == Json(start, start + 10));
   CHECK(disassemble(client, here, 3, 2) == Json(around.begin() + 203, around.begin() + 205));
   CHECK(disassemble(client, here, -9, 2) == Json(around.begin() + 191, around.begin() + 193));
 
@@ -69,8 +69,8 @@ TEST_BOTH_SIDES("memory is read and written through a variable's reference") {
   CHECK(read(client, primes, 0, 1).at("data") == "Ag==");
   CHECK(read(client, "0x10", 0, 8) ==
         Json{{"address", "0x10"}, {"data", ""}, {"unreadableBytes", 8}});
-  CHECK(read(client, "0x7fffffffeffc", 0, 64).at("unreadableBytes") ==
-        60);  // The end of the stack.
+  const char* const endOfStack = platform().arm64() ? "0xfffffffffffc" : "0x7fffffffeffc";
+  CHECK(read(client, endOfStack, 0, 64).at("unreadableBytes") == 60);
   CHECK_HAS(client.refusal("readMemory", {{"memoryReference", primes}, {"count", (16 << 20) + 1}}),
             "16 MiB");
   CHECK_HAS(client.refusal("readMemory", {{"memoryReference", "bump()"}, {"count", 1}}),
@@ -97,13 +97,14 @@ TEST_BOTH_SIDES("modules and loadedSources are listed even while the program run
 
 TEST_BOTH_SIDES("a file that only the board has opens and takes breakpoints") {
   rig.board.requireIsolation();
-  // The board alone has a /usr/local of its own.
-  const std::string folder = "/usr/local/Zoë's project";
+  // A folder that is the board's own.
+  const std::string folder = (platform().arm64() ? "/tmp/" + rig.board.user() : "/usr/local") +
+                             std::string("/Zoë's project");
   const fs::path source = rig.board.home() / "values.cpp";
   const fs::path program = build("values.cpp", source,
                                  {"-ffile-prefix-map=" + rig.board.home().string() + "=" + folder});
   run({"ssh", "-F", rig.board.sshConfig(), "board",
-       "mkdir \"" + folder + "\" && mv values.cpp \"" + folder + "\""});
+       "mkdir -p \"" + folder + "\" && mv values.cpp \"" + folder + "\""});
   client.launch(rig.configuration("", {{"program", program}, {"stopAtEntry", true}}));
   client.request("configurationDone");
   client.awaitStop();

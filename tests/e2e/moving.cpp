@@ -100,6 +100,7 @@ TEST_ON(CudaGdb, "a step over fork leaves the child whole and a breakpoint in fo
 }
 
 TEST_ON(PlainGdb, "plain gdb can be told to follow the child") {
+  skipIf(rig.debugger().filename() != "gdb", "cuda-gdbserver tells of no fork");
   const Stop stop = rig.runTo("crowd.cpp", "@bottom",
                               {{"args", "fork"}, {"initCommands", "set follow-fork-mode child"}});
   CHECK(client.stack(stop.thread).at(1).name == "forkAndExec");

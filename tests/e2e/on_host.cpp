@@ -126,8 +126,9 @@ TEST_ON(OnHost, "on the host: a program and a plug-in that only the board has") 
 
 TEST_ON(OnHost, "on the host: only the user can reach the way to the server") {
   rig.runTo("values.cpp", "@call");
+  const fs::path debugger = rig.configuration("").at("debuggerPath");
   const fs::path input =
-      fs::read_symlink("/proc/" + std::to_string(rig.pidOf("cuda-gdb")) + "/fd/0");
+      fs::read_symlink("/proc/" + std::to_string(rig.pidOf(debugger.filename())) + "/fd/0");
   CHECK(fs::is_fifo(input.parent_path() / "to-server"));
   CHECK(fs::status(input.parent_path()).permissions() == fs::perms::owner_all);
   client.request("terminate");
@@ -135,6 +136,7 @@ TEST_ON(OnHost, "on the host: only the user can reach the way to the server") {
 }
 
 TEST_ON(OnHost, "on the host: a version mismatch names both toolkits and the fix") {
+  skipIf(!platform().debugger.empty(), "it chooses its own debuggers");
   const fs::path old = toolPath("cuda-12.1/bin/cuda-gdbserver");
   if (!fs::exists(old)) throw Missing("cuda-gdb 12.1");
   const std::string error =

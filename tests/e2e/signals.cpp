@@ -50,9 +50,17 @@ TEST_ON(CudaGdb, "a leaked notification does not stop a program that runs") {
 TEST_WITH_PARTS("case 22: the program's own traps and faults are shown") {
   checkShown({"raise"}, "SIGTRAP");
   checkShown({"breakpoint"}, "SIGTRAP");
-  checkShown({"trap"}, "SIGILL");
-  checkShown({"handle-faults", "trap"}, "SIGILL");
+  checkShown({"illegal"}, "SIGILL");
+  checkShown({"handle-faults", "illegal"}, "SIGILL");
   checkShown({"handle-faults", "fault"}, "SIGSEGV");
+}
+
+TEST_BOTH_SIDES("__builtin_trap is shown and never resumed even behind a leaked notification") {
+  const Stop stop = stepOver(rig, {"leak", "trap"});
+  CHECK(stop.reason == "exception");
+  CHECK_HAS(stop.description, platform().arm64() ? "SIGTRAP" : "SIGILL");
+  CHECK(stop.top.line == lineOf("signals.cpp", "@trap"));
+  CHECK(resumesIn(client) == "Resumed a stray SIGTRAP from the debugger.\n");
 }
 
 TEST_WITH_PARTS("a signal that would kill the program is shown") {
@@ -100,6 +108,7 @@ TEST_ON(CudaGdb, "the SIGILL of a stand-in for OpenSSL's CPU probe is passed") {
 TEST_ON(CudaGdb, "the user's rules go by signal, function and library") {
   checkEndsOnNextLine(stepOver(rig, {"raise", "usr1", "pipe"}, rules(R"([
       {"signal": "trap", "library": "libc.so"},
+      {"signal": "trap", "library": "libpthread.so"},
       {"function": "breakPipe", "action": "swallow"},
       {"signal": "SIGUSR1", "function": "elsewhere", "action": "stop"},
       {"signal": "SIGUSR1", "action": "swallow"}])")));
@@ -127,9 +136,17 @@ TEST_BOTH_SIDES("an exit during the recovery ends the run") {
   CHECK(client.untaken("stopped") == 0);
 }
 
+TEST_ON(CudaGdb, "a step in which its thread ends lets the program run on") {
+  const Stop stop = rig.runTo("signals.cpp", "@end-thread", {{"args", {"end-thread"}}});
+  client.setBreakpoints(programSource("signals.cpp"), {lineOf("signals.cpp", "@after-tasks")});
+  REQUIRE(stop.thread != 1);
+  CHECK(client.move("next").top.line == lineOf("signals.cpp", "@after-tasks"));
+}
+
 TEST_BOTH_SIDES("an exception during the recovery ends the step where it is caught") {
   // gdb can follow an exception only through a libgcc with debug information or probes.
-  fs::copy_file(toolPath("cuda/lib/libgcc_s.so.1"), rig.board.home() / "lib/libgcc_s.so.1");
+  const char* const tools = platform().arm64() ? "portable-arm64" : "cuda";
+  fs::copy_file(toolPath(tools) / "lib/libgcc_s.so.1", rig.board.home() / "lib/libgcc_s.so.1");
   rig.runTo("signals.cpp", "@throw", {{"args", {"throw"}}});
   const Stop stop = client.move("next");
   CHECK(stop.reason == "step");

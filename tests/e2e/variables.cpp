@@ -58,7 +58,7 @@ TEST_ON(CudaGdb, "a deep stack comes whole or in pages") {
 
 TEST_EVERYWHERE("only what the user evaluates can change the program") {
   Stop stop = rig.runTo("values.cpp", "@call");
-  for (const char* expression : {"bump()", "calls++", "calls = 5", "$rax = 1"}) {
+  for (const char* expression : {"bump()", "calls++", "calls = 5", "$sp = 8"}) {
     CHECK_HAS(client.refusal("evaluate", {{"expression", expression}, {"context", "hover"}}),
               "change the program");
   }

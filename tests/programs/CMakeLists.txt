@@ -3,19 +3,13 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "-g;-O0;-Wall;-Wextra" LINK_
 set(CMAKE_CXX_FLAGS_RELEASE "")
 set(examples "${PROJECT_SOURCE_DIR}/docs/examples")
 
-foreach(name values talk robot plugin_host signals rich crowd)
-  add_executable(${name} EXCLUDE_FROM_ALL ${name}.cpp)
-  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-endforeach()
-add_library(plugin MODULE EXCLUDE_FROM_ALL plugin.cpp)
-add_library(drowsy MODULE EXCLUDE_FROM_ALL drowsy.cpp)
+include(common.cmake)
 add_library(pam_code MODULE EXCLUDE_FROM_ALL pam_code.cpp)
 add_executable(saxpy_host "${examples}/saxpy_host.cpp")
-add_custom_target(programs DEPENDS values talk robot plugin_host signals rich crowd plugin drowsy pam_code)
+add_dependencies(programs pam_code)
 add_custom_target(examples DEPENDS saxpy_host)
 
 # Programs for doctor to find fault with.
-set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 function(patient name)
   add_custom_command(OUTPUT ${name} DEPENDS idle.c kernel.cu plugin VERBATIM COMMAND ${ARGN} -o ${name})
   add_custom_target(patient_${name} DEPENDS ${name})
@@ -42,12 +36,6 @@ set(old_gcc gcc "--sysroot=${sysroot}" "-B${sysroot}/usr/lib64" "-L${sysroot}/us
 set(old_runtime "-Wl,--dynamic-linker=${sysroot}/lib64/ld-linux-x86-64.so.2"
   "-Wl,--disable-new-dtags,-rpath,${sysroot}/lib64:${cudart}" -ldl -lpthread -lrt)
 
-function(opaque_library name source)
-  add_custom_command(OUTPUT ${name} DEPENDS ${source} VERBATIM
-    COMMAND ${old_gcc} -O2 -s -shared -fPIC -fomit-frame-pointer -fno-asynchronous-unwind-tables
-      ${source} -o ${name} -ldl -lpthread)
-endfunction()
-
 function(cuda_program name source)
   add_custom_command(OUTPUT ${name} DEPENDS ${source} libcuda.so.1 VERBATIM
     COMMAND "${CUDAP_TOOLS}/cuda/bin/nvcc" -g -G -arch=sm_87
@@ -55,18 +43,9 @@ function(cuda_program name source)
     COMMAND ${old_gcc} ${name}.o -o ${name} "-L${cudart}" -lcudart ${old_runtime})
 endfunction()
 
-function(opaque_program name optimisation)
-  add_custom_command(OUTPUT ${name} DEPENDS ${name}.c libopaque.so VERBATIM
-    COMMAND ${old_gcc} -g ${optimisation} -Wall -Wextra -Werror "${here}/${name}.c" -o ${name} -L. -lopaque ${old_runtime})
-endfunction()
-
-opaque_library(libcuda.so.1 "${here}/driver.c")
-opaque_library(libopaque.so "${here}/opaque.c")
+opaque_parts()
 cuda_program(stray "${here}/stray.cu")
 cuda_program(saxpy "${examples}/saxpy.cu")
-opaque_program(stray_calls -O0)
-opaque_program(maze -O0)
-opaque_program(optimised -O2)
 
 set(nvcc "${CUDAP_TOOLS}/cuda/bin/nvcc" -Wno-deprecated-gpu-targets)
 patient(no_kernel ${nvcc} -g "${here}/idle.c")

@@ -8,10 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "blind.h"
+
 /* Makes glibc longjmp. */
 int lookUp(void) {
   volatile long padding[9] = {0};
-  padding[3] = dlopen("liboptional-part.so.1", RTLD_NOW) != 0;
+  padding[3] = openBlindly("liboptional-part.so.1");
   return (int)padding[3];
 }
 

@@ -8,6 +8,7 @@
 
 #include <dlfcn.h>
 #include <sys/epoll.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 volatile int handled = 0;
@@ -50,7 +51,13 @@ static void spinForTimer() {
   std::puts("woken");                               // @after-spin
 }
 
-static void illegal() { __builtin_trap(); }
+#ifdef __aarch64__
+static void illegal() { asm("udf #0"); }
+static void breakpoint() { asm("brk #0"); }
+#else
+static void illegal() { asm("ud2"); }
+static void breakpoint() { asm("int3"); }
+#endif
 
 // NOLINTNEXTLINE(readability-identifier-naming): cudap knows OpenSSL's probe by this name.
 extern "C" void OPENSSL_cpuid_setup() {
@@ -88,6 +95,10 @@ static void stall() {
   epoll_wait(poller, &event, 1, -1);
 }
 
+static void endThread() {
+  syscall(SYS_exit, 0);  // @end-thread
+}
+
 static void perform(const std::string& task) {
   if (task == "timer") runTimer();
   if (task == "spin") spinForTimer();
@@ -95,9 +106,11 @@ static void perform(const std::string& task) {
   if (task == "leak-elsewhere") callOpaque("disturbOtherThread");
   if (task == "throw") catcher();
   if (task == "exit") _exit(3);
+  if (task == "end-thread") std::thread(endThread).join();
   if (task == "raise") std::raise(SIGTRAP);
-  if (task == "breakpoint") asm("int3");
-  if (task == "trap") illegal();
+  if (task == "breakpoint") breakpoint();
+  if (task == "illegal") illegal();
+  if (task == "trap") __builtin_trap();  // @trap
   if (task == "probe") OPENSSL_cpuid_setup();
   if (task == "fault") *static_cast<volatile int*>(nullptr) = 1;
   if (task == "usr1") std::raise(SIGUSR1);

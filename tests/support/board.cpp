@@ -1,5 +1,7 @@
 #include "support/board.hpp"
 
+#include <algorithm>
+
 #include <crypt.h>
 #include <fmt/core.h>
 #include <pwd.h>
@@ -51,6 +53,7 @@ std::string releaseOptions(const fs::path& sshd) {
 fs::path sourcePath(const fs::path& relative) { return CUDAP_SOURCE_DIR / relative; }
 
 fs::path builtProgram(const std::string& name) {
+  if (!platform().programs.empty()) return platform().programs / name;
   return fs::path(CUDAP_BUILD_DIR) / "tests/programs" / name;
 }
 
@@ -68,7 +71,9 @@ void makeKey(const fs::path& path, const std::string& type, const std::string& p
 }
 
 Board::Board(const BoardOptions& options)
-    : isolated_(canIsolate()), user_(isolated_ ? "board" : ::getpwuid(::geteuid())->pw_name) {
+    : account_(platform().arm64() ? std::make_unique<VirtualAccount>() : nullptr),
+      isolated_(account_ || canIsolate()),
+      user_(isolated_ ? "board" : ::getpwuid(::geteuid())->pw_name) {
   if (options.cuda && !haveCuda())
     throw Missing("cuda-gdb, which `./dev test` installs with micromamba");
   fs::create_directories(home() / "lib");
@@ -76,12 +81,12 @@ Board::Board(const BoardOptions& options)
   for (const char* library : {"libcuda.so.1", "libopaque.so"}) {
     if (options.cuda) fs::copy(builtProgram(library), home() / "lib");
   }
+  if (!platform().programs.empty()) fs::copy(builtProgram("libcudart.so"), home() / "lib");
   if (options.password || !options.files.empty()) requireIsolation();
   for (const auto& [path, text] : options.files) writeFile(file(path), text);
   const char* hash = options.password ? ::crypt(boardPassword, "$6$test") : "*";
-  writeFile(scratch_ / "passwd",
-            fmt::format("board:{}:1000:1000::{}:/bin/bash\nroot:*:0:0::/:/bin/sh\n", hash,
-                        home().string()));
+  writeFile(scratch_ / "passwd", fmt::format("board:{}:1000:1000::{}:{}\nroot:*:0:0::/:/bin/sh\n",
+                                             hash, home().string(), options.loginShell.string()));
   if (!options.sudoers.empty()) addSudo(options.sudoers);
   writeFile(scratch_ / "pam.d/sshd", options.pam);
   writeFile(scratch_ / "group", "board:x:1000:\nroot:x:0:\n");
@@ -89,6 +94,10 @@ Board::Board(const BoardOptions& options)
   writeFile(home() / ".bashrc", "echo 'Welcome to the \"test board'; printf 'no line end' >&2\n");
 
   makeKey(userKey(), options.userKeyType, options.passphrase);
+  if (account_) {
+    joinVirtualBoard();
+    return;
+  }
   fs::copy(userKey().string() + ".pub", scratch_ / "authorized_keys");
   for (const std::string& type : options.hostKeyTypes) makeKey(hostKey(type), type);
   writeFile(knownHosts(),
@@ -99,6 +108,15 @@ Board::Board(const BoardOptions& options)
     if (attempt == 3)
       throw std::runtime_error("sshd did not start: " + readFile(scratch_ / "sshd.log"));
   }
+  configureSsh("");
+}
+
+void Board::joinVirtualBoard() {
+  account_->admit(readFile(userKey().string() + ".pub"),
+                  {marker(), "LD_LIBRARY_PATH=" + (home() / "lib").string()});
+  user_ = account_->name();
+  port_ = VirtualAccount::port();
+  writeFile(knownHosts(), "test-board " + VirtualAccount::hostKey());
   configureSsh("");
 }
 
@@ -171,6 +189,15 @@ void Board::configureSsh(const std::string& options) const {
 
 std::string Board::shell(const std::string& line) const {
   return run({"ssh", "-F", sshConfig(), "board", line});
+}
+
+std::vector<RunningProcess> Board::processes() const {
+  std::vector<RunningProcess> found = processesWith(marker());
+  if (account_) {
+    std::ranges::copy(VirtualAccount::processesIn(shell(VirtualAccount::listing(marker()))),
+                      std::back_inserter(found));
+  }
+  return found;
 }
 
 void Board::requireIsolation() const {

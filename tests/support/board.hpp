@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "support/platform.hpp"
 #include "support/system.hpp"
+#include "support/virtual_account.hpp"
 
 namespace cudap::test {
 
@@ -37,12 +39,14 @@ struct BoardOptions {
   std::map<std::string, std::string> files = {};
   /// The lines of /etc/sudoers. They bring real sudo and a root account, which needs root here.
   std::string sudoers = {};
+  fs::path loginShell = "/bin/bash";
 };
 
 /// A throwaway sshd on loopback, with keys, an account and a home folder of its own.
 ///
 /// It cannot see the build folder, the programs' sources or `host()`. That takes user namespaces;
-/// where they are forbidden it runs as the current user and sees all.
+/// where they are forbidden it runs as the current user and sees all. Under `./dev test arm64` it
+/// is an account on the virtual board, and has only `cuda` of the options.
 class Board {
  public:
   explicit Board(const BoardOptions& options = {});
@@ -59,7 +63,7 @@ class Board {
     return scratch_ / ("host_" + type);
   }
 
-  [[nodiscard]] fs::path home() const { return scratch_ / "home"; }
+  [[nodiscard]] fs::path home() const { return account_ ? account_->home() : scratch_ / "home"; }
   /// A folder on the host's side.
   [[nodiscard]] fs::path host() const { return scratch_ / "host"; }
   /// Where one of `BoardOptions::files` can be changed or removed.
@@ -72,7 +76,7 @@ class Board {
   void requireIsolation() const;
 
   /// All that runs there through a login, with its descendants.
-  [[nodiscard]] std::vector<RunningProcess> processes() const { return processesWith(marker()); }
+  [[nodiscard]] std::vector<RunningProcess> processes() const;
   /// The variable by which `processes` knows them.
   [[nodiscard]] std::string marker() const {
     return "CUDAP_TEST_BOARD=" + scratch_.path().string();
@@ -80,10 +84,12 @@ class Board {
   [[nodiscard]] int sshdPid() const { return sshd_->pid(); }
 
  private:
+  void joinVirtualBoard();
   void addSudo(const std::string& sudoers) const;
   bool startSshd(const BoardOptions& options);
 
   Scratch scratch_;
+  std::unique_ptr<VirtualAccount> account_;
   bool isolated_;
   std::string user_;
   int port_ = 0;

@@ -31,8 +31,10 @@ void from_json(const Json& json, Breakpoint& breakpoint) {
                 json.value("message", "")};
 }
 
-Client::Client(const Environment& environment)
-    : process_({cudapPath()}, scratch_ / "errors", environment) {}
+Client::Client(const Environment& environment) : Client({cudapPath()}, environment) {}
+
+Client::Client(const std::vector<std::string>& command, const Environment& environment)
+    : process_(command, scratch_ / "errors", environment) {}
 
 Client::Client(const std::vector<std::string>& adapter, std::chrono::seconds longestWait)
     : process_(adapter, scratch_ / "errors"), strict_(false), patience_(longestWait) {}

@@ -60,6 +60,8 @@ class Client {
   explicit Client(const Environment& environment = {});
   /// For the benchmarks' peers, which are not held to the schema.
   Client(const std::vector<std::string>& adapter, std::chrono::seconds longestWait);
+  /// With a cudap that this command starts.
+  Client(const std::vector<std::string>& command, const Environment& environment);
 
   /// Returns the request's seq. Null arguments are left out.
   int send(const std::string& command, const Json& arguments = nullptr);

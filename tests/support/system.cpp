@@ -45,8 +45,8 @@ void waitUntil(const std::function<bool()>& condition, const std::string& what) 
   }
 }
 
-Scratch::Scratch() {
-  std::string name = "/tmp/cudap_test.XXXXXX";
+Scratch::Scratch(const fs::path& parent) {
+  std::string name = parent / "cudap_test.XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
   path_ = name;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -14,7 +15,8 @@ namespace cudap::test {
 namespace fs = std::filesystem;
 
 /// Only ever reached when something hangs: no test measures speed.
-inline constexpr std::chrono::seconds patience{45};
+inline const std::chrono::seconds patience{std::getenv("CUDAP_TEST_VIRTUAL_BOARD") != nullptr ? 240
+                                                                                              : 45};
 
 /// A tool or a permission that this machine lacks.
 class Missing : public std::runtime_error {
@@ -32,7 +34,7 @@ void waitUntil(const std::function<bool()>& condition, const std::string& what);
 /// A temporary folder that goes with the object.
 class Scratch {
  public:
-  Scratch();
+  explicit Scratch(const fs::path& parent = "/tmp");
   Scratch(const Scratch&) = delete;
   ~Scratch();
   fs::path operator/(const fs::path& name) const { return path_ / name; }

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Makes the virtual board's kernel and initramfs from Debian's arm64 packages, which are only unpacked.
+# usage: make_arm64_board.sh FOLDER OLD_GLIBC
+set -euo pipefail
+folder=$1 old_glibc=$2
+init=$(dirname "$0")/arm64_init.sh
+
+recipe=$(cat "$0" "$init" | sha256sum)
+[[ $(cat "$folder/.recipe" 2>/dev/null) != "$recipe" ]] || exit 0
+echo "Making the arm64 board from Debian's packages"
+
+# An apt of its own, to which nothing is installed, so that it fetches every dependency.
+mkdir -p "$folder"/apt/{lists,archives}/partial
+: >"$folder/apt/status"
+apt=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Debug::NoLocking=true
+  -o "APT::Sandbox::User=$(id -un)" -o APT::Update::Post-Invoke::= -o "Dir::State=$folder/apt"
+  -o "Dir::State::status=$folder/apt/status" -o "Dir::Cache=$folder/apt")
+apt-get "${apt[@]}" update
+apt-get "${apt[@]}" autoclean
+apt-get "${apt[@]}" install --download-only --no-install-recommends linux-image-arm64 tiny-initramfs \
+  busybox bash dash coreutils diffutils findutils grep gzip libc-bin mawk sed tar util-linux \
+  openssh-server gdb gdbserver
+
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+chmod 755 "$root"
+mkdir -p "$root"/{usr/{bin,sbin,lib},dev,proc,sys,tmp,run/sshd,opt}
+for top in bin sbin lib; do ln -s "usr/$top" "$root/$top"; done
+for package in "$folder"/apt/archives/*.deb; do
+  dpkg-deb --fsys-tarfile "$package" | tar -xC "$root" --keep-directory-symlink --no-same-owner \
+    --exclude='./usr/share/'{doc,info,locale,man}
+done
+ln -s mawk "$root/usr/bin/awk"
+mkdir "$root/opt/glibc-2.28"
+cp -aT "$old_glibc" "$root/opt/glibc-2.28/lib64"
+install -m 755 "$init" "$root/init"
+
+mv "$root"/boot/vmlinuz-* "$folder/kernel"
+# All of the board is in memory, so it keeps only the drivers for its network and its shared folder.
+find "$root/usr/lib/modules" -name '*.ko*' ! -name 'virtio*' ! -name '9p*' ! -name '*failover.*' \
+  ! -name 'netfs.*' ! -name 'fscache.*' -delete
+(cd "$root" && find . | cpio --quiet --create --format=newc --owner=0:0) >"$folder/initramfs"
+echo "$recipe" >"$folder/.recipe"

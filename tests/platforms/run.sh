@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Runs the end-to-end tests that exercise a debugger or a CPU on others than the usual.
+# tests/support/platform.hpp tells the variables. `./dev test` installs all that this needs.
+# usage: run.sh TOOLS TEST_PROGRAM arm64|matrix [CTEST_OPTION...]
+set -euo pipefail
+tools=$1 tests=$2 kind=$3
+shift 3
+here=$(realpath "$(dirname "$0")")
+folder=$PWD/build/$kind
+mkdir -p "$folder"
+: >"$folder/CTestTestfile.cmake"
+
+# usage: build_programs CMAKE_OPTION...
+build_programs() {
+  cmake -S "$here" -B "$folder/programs" -G Ninja --log-level=WARNING "$@"
+  cmake --build "$folder/programs"
+}
+
+# The platform's debugger plays cuda-gdb's part, so the tests are shown without that name.
+# usage: add_tests PLATFORM VARIABLE=VALUE...
+add_tests() {
+  local platform=$1 name shown
+  shift
+  while IFS= read -r name; do
+    shown=${name% - cuda-gdb}
+    shown="[[$platform: ${shown/% - cuda-gdb alone/ - alone}]]"
+    echo "add_test($shown [[$tests]] [[--test-case=${name//,/\\,}]])"
+    echo "set_tests_properties($shown PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED: TIMEOUT 900"
+    echo "  FAIL_REGULAR_EXPRESSION \"test cases: +0 \" ENVIRONMENT [[$(printf '%s;' "$@")]])"
+  done <"$folder/names" >>"$folder/CTestTestfile.cmake"
+}
+
+list_tests() { "$tests" --list-test-cases --no-intro "$@" | sed '/^\[doctest\]/d;/^====/d'; }
+
+# Those that a line of the file matches. One that matches nothing has been renamed.
+listed_in() {
+  local pattern
+  grep -v '^#\|^$' "$1" | while IFS= read -r pattern; do
+    list_tests --test-case="$pattern" | grep . || { echo "$1: no test is called $pattern" >&2 && exit 1; }
+  done
+}
+
+case $kind in
+  arm64)
+    sysroot=$tools/sysroot-arm64/aarch64-conda-linux-gnu/sysroot
+    "$here/make_arm64_board.sh" "$tools/arm64-board" "$sysroot/lib64"
+    build_programs -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+      -DOLD_GCC=aarch64-linux-gnu-gcc -DSYSROOT="$sysroot" -DOLD_GLIBC=/opt/glibc-2.28/lib64
+    listed_in "$here/arm64_tests.txt" >"$folder/names"
+    add_tests arm64 CUDAP_TEST_DEBUGGER=/usr/bin/gdb "CUDAP_TEST_PROGRAMS=$folder/programs" \
+      "CUDAP_TEST_HOST_DEBUGGER=$tools/gdb-multiarch/usr/bin/gdb-multiarch"
+    runner=("$here/with_arm64_board.sh" "$tools")
+    ;;
+  matrix)
+    # GDB 8.3 and 10.2 cannot read this machine's libc, nor 8.3 DWARF 5.
+    sysroot=$tools/cuda/x86_64-conda-linux-gnu/sysroot
+    build_programs -DCMAKE_CXX_COMPILER="$tools/portable/bin/x86_64-conda-linux-gnu-g++" \
+      -DCMAKE_CXX_FLAGS="-gdwarf-4 -pthread -static-libstdc++ -Wl,--disable-new-dtags,-rpath,$sysroot/lib64,--dynamic-linker=$sysroot/lib64/ld-linux-x86-64.so.2" \
+      -DOLD_GCC='gcc;-gdwarf-4' -DSYSROOT="$sysroot" -DOLD_GLIBC="$sysroot/lib64"
+    {
+      list_tests --source-file="$(printf '*/e2e/%s.cpp,' attaching bounds breakpoint_kinds breakpoints \
+        console containers ending input lost_step machine_level moving paths program_io random_steps \
+        running signals variables)" \
+        --test-case-exclude='* - gdb,* - no board,* alone,* - on the host,*link freezes*,*time limit,*ten runs*'
+      listed_in "$here/matrix_tests.txt"
+    } >"$folder/names"
+    # conda-forge's gdbserver 8.3 leaves addresses random.
+    runner=(setarch --addr-no-randomize)
+    for release in 8.3 10.2; do
+      add_tests "gdb-$release" "CUDAP_TEST_DEBUGGER=$tools/gdb-$release/bin/gdb" \
+        "CUDAP_TEST_PROGRAMS=$folder/programs"
+    done
+    add_tests gdb-13.1 CUDAP_TEST_DEBUGGER=/usr/bin/gdb
+    add_tests gdb-18.1 "CUDAP_TEST_DEBUGGER=$tools/gdb-18.1/bin/gdb"
+    add_tests cuda-gdb-12.1 "CUDAP_TEST_DEBUGGER=$tools/cuda-12.1/bin/cuda-gdb"
+    add_tests cuda-gdb-12.9 "CUDAP_TEST_DEBUGGER=$tools/cuda/bin/cuda-gdb"
+    add_tests cuda-gdb-13.2 "CUDAP_TEST_DEBUGGER=$tools/cuda-13.2/bin/cuda-gdb"
+    ;;
+esac
+
+status=0
+"${runner[@]}" ctest --test-dir "$folder" --output-on-failure --no-tests=error "$@" || status=$?
+echo "Why tests were skipped:"
+sed -n 's/^SKIPPED: //p' "$folder/Testing/Temporary/LastTest.log" | sort | uniq -c
+exit $status
