@@ -182,7 +182,7 @@ TEST_ON(CudaGdb, "setVariable and setExpression change the program") {
 }
 
 TEST_ON(CudaGdb, "globals have a scope") {
-  skipIf(debuggerIs("gdb-8.3"), "GDB before 9 cannot list globals");
+  skipIf(debuggerIs("gdb-8.3"), "GDB before 10 cannot list globals");
   const Stop stop = rig.runTo("rich.cpp", "@calls");
   const Variables globals = client.children(client.scope(stop.top, "Globals"));
   CHECK(globals.named("total").value == "78");

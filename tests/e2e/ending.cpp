@@ -116,9 +116,9 @@ TEST_ON(CudaGdb, "case 13: the server is killed at a stop") {
   ::kill(rig.pidOf(rig.server().filename()), SIGKILL);
   client.response(client.send("next", {{"threadId", 1}}));
   client.event("terminated");
-  // GDB 8.3 crashes then.
+  // GDB 8.3 and 10.2 crash then.
   CHECK_HAS(client.output("stderr"),
-            debuggerIs("gdb-8.3") ? "The debugger ended unexpectedly" : "Its server was killed");
+            platform().oldPrograms() ? "The debugger ended unexpectedly" : "Its server was killed");
 }
 
 TEST_BOTH_SIDES("case 13: the link freezes at a stop") {

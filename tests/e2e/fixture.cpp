@@ -40,8 +40,8 @@ fs::path Rig::debugger() const {
 
 Environment Rig::clientEnvironment(Environment more) const {
   more["HOME"] = board.host();
-  // GDB 8.3 aborts if it is empty.
-  more.emplace("XDG_CACHE_HOME", debuggerIs("gdb-8.3") ? board.host() / ".cache" : "");
+  // The old debuggers abort if it is empty.
+  more.emplace("XDG_CACHE_HOME", platform().oldPrograms() ? board.host() / ".cache" : "");
   // A debugger on this machine is known by the same mark as the board's processes.
   if (setup == Setup::Local || setup == Setup::OnHost)
     more["CUDAP_TEST_BOARD"] = board.marker().substr(board.marker().find('=') + 1);

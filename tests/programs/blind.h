@@ -8,8 +8,12 @@ __attribute__((noinline)) static int openBlindly(const char* name) {
   volatile long found[9] = {0};
 #ifdef __aarch64__
   /* gdb would follow the chain of frame pointers past this frame. */
-  __asm__ volatile("mov x29, xzr" ::: "x29");
+  long chain;
+  __asm__ volatile("mov %0, x29; mov x29, xzr" : "=r"(chain)::"memory");
 #endif
   found[3] = dlopen(name, RTLD_NOW) != 0;
+#ifdef __aarch64__
+  __asm__ volatile("mov x29, %0" ::"r"(chain) : "memory");
+#endif
   return (int)found[3];
 }

@@ -16,7 +16,7 @@ endforeach()
 function(opaque_library name source)
   add_custom_command(OUTPUT ${name} DEPENDS ${source} "${here}/blind.h" VERBATIM
     COMMAND ${old_gcc} -O2 -s -shared -fPIC -fomit-frame-pointer -fno-asynchronous-unwind-tables
-      ${source} -o ${name} -ldl -lpthread)
+      -fno-unwind-tables ${source} -o ${name} -ldl -lpthread)
 endfunction()
 
 function(opaque_program name optimisation)
