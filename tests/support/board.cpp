@@ -117,7 +117,7 @@ void Board::joinVirtualBoard() {
   user_ = account_->name();
   port_ = VirtualAccount::port();
   writeFile(knownHosts(), "test-board " + VirtualAccount::hostKey());
-  configureSsh("");
+  configureSsh(fmt::format("ConnectTimeout {}", patience.count()));
 }
 
 void Board::addSudo(const std::string& sudoers) const {
