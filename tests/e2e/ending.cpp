@@ -97,7 +97,7 @@ TEST_ON(PlainGdb, "case 13: gdbserver is killed during a step") {
   rig.runTo("robot.cpp", "@call-work", {{"args", {"sleep"}}});
   client.request("next", {{"threadId", 1}});
   client.awaitOutput("working");
-  ::kill(rig.pidOf("gdbserver"), SIGKILL);
+  ::kill(rig.pidOf(rig.server().filename()), SIGKILL);
   client.event("terminated");
   CHECK_HAS(client.output("stderr"), "Its server was killed");
   CHECK(client.untaken("stopped") == 0);
