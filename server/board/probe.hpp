@@ -49,9 +49,6 @@ const config::EitherPath& inputOf(const config::Launch& launch);
 Task<Layout> probe(transport::Machine& machine, const config::Launch& launch, Attachee process,
                    Answers outside);
 
-/// The same checks and slower ones, with no change to the board. `here` is cudap's own machine.
-Task<checks::Findings> examine(Machines& machines, transport::Machine& here, config::Launch launch);
-
 /// For a debugger that runs on this machine while the program does not.
 Task<std::string> findDebuggerHere(transport::Machine& here, const config::Launch& launch);
 

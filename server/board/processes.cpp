@@ -19,7 +19,6 @@ struct Running {
   int id = 0;
   std::string name;
   std::string line;
-
   bool held = false;
 
   [[nodiscard]] std::string command() const { return line.substr(0, line.find('\t')); }

@@ -319,12 +319,12 @@ void Breakpoints::explainUnresolved() const {
     }
   }
   if (places.empty()) return;
-  observer_.notice(fmt::format(
-      "The program ended, and the GPU's code for {} was never loaded. Either that kernel was not "
-      "launched, or its launch failed (\"onAPIError\": \"stop\" shows that), or it was built "
-      "without -G "
-      "or for another GPU, or the GPU cannot be debugged. `cudap doctor` checks the last three.",
-      fmt::join(places, ", ")));
+  observer_.notice(
+      fmt::format("The program ended, and the GPU's code for {} was never loaded. Either that "
+                  "kernel was not launched, or its launch failed (\"onAPIError\": \"stop\" shows "
+                  "that), or it was built without -G or for another GPU, or the GPU cannot be "
+                  "debugged. `cudap doctor` checks the last three.",
+                  fmt::join(places, ", ")));
 }
 
 Breakpoints::Hit Breakpoints::hitOf(int number) const {

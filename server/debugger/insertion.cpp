@@ -101,8 +101,7 @@ Task<> Insertion::forceCondition() {
   if (forced.ok()) co_return;
   forcingError_ =
       "This cuda-gdb takes a kernel's condition only once the kernel is loaded. Stop at its "
-      "launch, "
-      "and set the breakpoint again.";
+      "launch, and set the breakpoint again.";
 }
 
 Task<Insertion::Outcome> Insertion::outcome() {

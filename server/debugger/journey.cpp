@@ -47,7 +47,7 @@ Task<bool> Journey::outliveStepper() {
   if (!intent_.isStep() || intent_.gpu) co_return false;
   const Reply list = snapshot_.ask(snapshot_.top(), Snapshot::threads());
   co_await list.arrival();
-  const std::vector<mi::Thread> threads = mi::threadsOf(list.results());
+  const std::vector<mi::Thread> threads = mi::threadsOf(list.console());
   if (threads.empty() || std::ranges::count(threads, intent_.thread, &mi::Thread::id) > 0)
     co_return false;
   gdb_.send(Command("-thread-select").argument(threads.front().id));

@@ -22,7 +22,6 @@ constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
     {"debuginfod enabled", "off"},
     {"remotetimeout", "60"},
     {"dcache line-size", "1024"},  // so that the stack is not read from the server in crumbs
-
     {"unwindonsignal", "on"},
     {"print frame-arguments", "none"},
     {"print null-stop", "on"},

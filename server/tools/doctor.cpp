@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "server/board/probe.hpp"
+#include "server/board/examination.hpp"
 #include "server/common/error.hpp"
 #include "server/common/text.hpp"
 #include "server/config/parse.hpp"

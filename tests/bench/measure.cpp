@@ -29,8 +29,10 @@ Cost costOf(const Relay& relay, const std::function<void()>& action) {
 Cost medianOf(int tries, const std::function<Cost()>& attempt) {
   std::vector<double> times;
   std::vector<long> counts;
-  for (double spent = 0; std::ssize(times) < tries && spent < 4000; spent += times.back()) {
+  double spent = 0;
+  while (std::ssize(times) < tries && spent < 4000) {
     const Cost cost = attempt();
+    spent += cost.milliseconds;
     times.push_back(cost.milliseconds);
     counts.push_back(cost.roundTrips);
   }

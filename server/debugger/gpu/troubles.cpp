@@ -18,37 +18,29 @@ struct Trouble {
 constexpr auto troubles = std::to_array<Trouble>({
     {{"Could not find CUDA Debugger back-end"},
      "libcudadebugger.so.1 is missing on the board, or is not on the library path. It comes with "
-     "the "
-     "driver: reinstall that (nvidia-l4t-cuda on a Jetson), or add its folder to LD_LIBRARY_PATH "
-     "in "
-     "\"env\"."},
+     "the driver: reinstall that (nvidia-l4t-cuda on a Jetson), or add its folder to "
+     "LD_LIBRARY_PATH in \"env\"."},
     {{"CUDBG_ERROR_INITIALIZATION_FAILURE", "The CUDA driver initialization failed"},
      "the driver refused, most likely for want of permission. Run `sudo usermod -aG debug $USER` "
-     "on "
-     "the board, or set \"sudo\": true, as JetPack 4 needs."},
+     "on the board, or set \"sudo\": true, as JetPack 4 needs."},
     {{"CUDBG_ERROR_INVALID_DEVICE", "devices cannot be used for debugging"},
      "this account may not debug it, or this cuda-gdb does not support it. Join the group `debug` "
-     "or "
-     "set \"sudo\": true, and use the cuda-gdb of the board's own toolkit."},
+     "or set \"sudo\": true, and use the cuda-gdb of the board's own toolkit."},
     {{"DEVICES_WATCHDOGGED", "are used for display"},
      "it is driving a display. Stop the desktop with `sudo systemctl isolate multi-user.target`, "
-     "or "
-     "put `set cuda software_preemption on` in \"initCommands\"."},
+     "or put `set cuda software_preemption on` in \"initCommands\"."},
     {{"CUDBG_ERROR_INCOMPATIBLE_API", "Incompatible CUDA driver version"},
      "cuda-gdb does not match the driver. Set \"debuggerPath\" to the one that came with the "
-     "board's "
-     "JetPack."},
+     "board's JetPack."},
     {{"contains unknown ABI version"},
      "the kernels come from a newer toolkit than cuda-gdb, so they will not stop. Build with the "
-     "nvcc "
-     "that is beside it, or set \"debuggerPath\"."},
+     "nvcc that is beside it, or set \"debuggerPath\"."},
     {{"CUDBG_ERROR_OS_RESOURCES", "could not allocate operating system resources"},
      "the driver could not reach the debugger. TMPDIR must be the same for both: take it out of "
      "\"env\", or start the process with the login's."},
     {{"The CUDA driver has hit an internal error"},
      "the driver hit an internal error. Check that /tmp on the board is writable, not full, and "
-     "not "
-     "mounted noexec."},
+     "not mounted noexec."},
     {{"is already using device"},
      "another cuda-gdb has it. End that one, or remove /tmp/cuda-dbg if it is gone."},
     {{"cuobjdump plaintext disassembly failed"},

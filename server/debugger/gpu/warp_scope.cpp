@@ -24,9 +24,9 @@ std::optional<int> sameCallIn(const std::vector<mi::Frame>& theirs,
 
 std::vector<Triple> warpAround(const Triple& thread, const Kernel& kernel) {
   const auto [width, height, depth] = kernel.blockDim;
-  const int first = kernel.flatIndexOf(thread) / 32 * 32;
+  const int first = kernel.flatIndexOf(thread) / lanesInWarp * lanesInWarp;
   std::vector<Triple> threads;
-  for (int i = first; i < std::min(first + 32, width * height * depth); ++i)
+  for (int i = first; i < std::min(first + lanesInWarp, width * height * depth); ++i)
     threads.push_back({i % width, i / width % height, i / width / height});
   return threads;
 }
@@ -68,7 +68,6 @@ Task<std::vector<WarpScope::LaneFrame>> WarpScope::laneFrames(Context context) {
     Context theirs = context;
     theirs.gpu->thread = lane.thread;
     lanes.push_back({lane.number, theirs});
-
     stacks.push_back(snapshot_.ask(theirs, stack));
   }
   std::vector<std::pair<LaneFrame*, Reply>> listings;
