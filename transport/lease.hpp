@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transport/machine.hpp"
+#include "transport/process_list.hpp"
 
 namespace cudap::transport {
 
@@ -12,12 +13,11 @@ class Lease final : public Machine {
   explicit Lease(Machine& machine) : machine_(machine) {}
 
   Task<std::shared_ptr<Process>> start(Command command) override;
-  void close() override;
+  void close() override { processes_.close(); }
 
  private:
   Machine& machine_;
-  std::vector<std::weak_ptr<Process>> processes_;
-  bool closed_ = false;
+  ProcessList processes_;
 };
 
 }  // namespace cudap::transport

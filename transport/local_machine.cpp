@@ -178,19 +178,11 @@ class LocalProcess final : public Process {
 
 Task<std::shared_ptr<Process>> LocalMachine::start(Command command) {
   const Executor executor = co_await asio::this_coro::executor;
-  if (closed_) throw Cancelled();
+  processes_.throwIfClosed();
   const Ends ends = command.terminal ? openTerminal() : openPipes();
   auto started = std::make_shared<LocalProcess>(executor, command, ends);
-  std::erase_if(processes_, [](const auto& weak) { return weak.expired(); });
-  processes_.push_back(started);
+  processes_.add(started);
   co_return started;
-}
-
-void LocalMachine::close() {
-  closed_ = true;
-  for (const auto& weak : processes_) {
-    if (const auto started = weak.lock()) started->close();
-  }
 }
 
 }  // namespace cudap::transport

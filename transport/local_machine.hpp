@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transport/machine.hpp"
+#include "transport/process_list.hpp"
 
 namespace cudap::transport {
 
@@ -9,11 +10,10 @@ namespace cudap::transport {
 class LocalMachine final : public Machine {
  public:
   Task<std::shared_ptr<Process>> start(Command command) override;
-  void close() override;
+  void close() override { processes_.close(); }
 
  private:
-  std::vector<std::weak_ptr<Process>> processes_;
-  bool closed_ = false;
+  ProcessList processes_;
 };
 
 }  // namespace cudap::transport
