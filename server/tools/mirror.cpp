@@ -9,6 +9,7 @@
 #include "server/board/script.hpp"
 #include "server/common/error.hpp"
 #include "server/config/user_file.hpp"
+#include "transport/stream_reader.hpp"
 
 namespace cudap::tools {
 
@@ -69,11 +70,10 @@ class MirrorStream {
     fs::create_directories(target.parent_path());
     std::ofstream file(target, std::ios::binary);
     while (size > 0) {
-      if (unread_.empty()) co_await fill();
-      const std::size_t part = std::min<std::uint64_t>(size, unread_.size());
-      file << unread_.substr(0, part);
-      unread_.remove_prefix(part);
-      size -= part;
+      const std::string part = co_await reader_.atMost(size);
+      if (part.empty()) throw changed();
+      file << part;
+      size -= part.size();
     }
     if (file.flush()) co_return;
     throw Error(Error::Kind::Configuration, fmt::format("Cannot write {}.", target.string()),
@@ -83,7 +83,7 @@ class MirrorStream {
   /// The files come with nothing between, so one whose size has changed spoils all behind it.
   Task<> requireEnd() {
     const transport::Outcome rest = co_await transport::finish(script_);
-    if (!unread_.empty() || !rest.output.empty() || rest.status != 0) throw changed();
+    if (!reader_.unread().empty() || !rest.output.empty() || rest.status != 0) throw changed();
   }
 
  private:
@@ -92,28 +92,14 @@ class MirrorStream {
             "Run this again once nothing is being installed there."};
   }
 
-  Task<> fill() {
-    chunk_ = co_await script_.read();
-    if (chunk_.empty()) throw changed();
-    unread_ = chunk_;
-  }
-
   Task<std::string> record() {
-    std::string text;
-    for (;;) {
-      const std::size_t end = unread_.find('\0');
-      text += unread_.substr(0, end);
-      if (end != std::string_view::npos) {
-        unread_.remove_prefix(end + 1);
-        co_return text;
-      }
-      co_await fill();
-    }
+    std::optional<std::string> text = co_await reader_.upTo('\0');
+    if (!text) throw changed();
+    co_return std::move(*text);
   }
 
   transport::Process& script_;
-  std::string chunk_;
-  std::string_view unread_;
+  transport::StreamReader reader_{[this] { return script_.read(); }};
 };
 
 }  // namespace
@@ -144,7 +130,7 @@ Task<Mirrored> mirror(transport::Process& script, fs::path root,
   storeListing(root, kept);
 
   std::string wanted;
-  std::uint64_t total = 1;
+  std::uint64_t total = 0;
   for (const auto& [path, stamp] : listed) {
     if (kept.contains(path)) continue;
     wanted += path + '\0';

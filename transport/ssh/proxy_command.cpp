@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "scripts/proxy.hpp"
+#include "transport/stream_reader.hpp"
 
 namespace cudap::transport::ssh {
 namespace {
@@ -84,21 +85,17 @@ class ProxyCommand final : public Process {
 
  private:
   Task<std::string> readLine() {
-    while (unread_.find('\n') == std::string::npos && unread_.size() < 4096) {
-      const std::string chunk = co_await aide_->read();
-      if (chunk.empty()) throw Error("The shell that serves the ProxyCommand has ended.");
-      unread_ += chunk;
-    }
-    std::string line = unread_.substr(0, unread_.find('\n'));
-    unread_.erase(0, line.size() + 1);
-    co_return line;
+    constexpr std::size_t longest = 4096;
+    std::optional<std::string> line = co_await lines_.upTo('\n', longest);
+    if (!line) throw Error("The shell that serves the ProxyCommand has ended.");
+    co_return std::move(*line);
   }
 
   /// scripts/proxy.sh.
   std::shared_ptr<Process> aide_;
   std::shared_ptr<Process> proxy_;
   Asker ask_;
-  std::string unread_;
+  StreamReader lines_{[this] { return aide_->read(); }};
   std::string said_;
   bool heardAll_ = false;
   Signal changed_;
