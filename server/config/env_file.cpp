@@ -10,11 +10,13 @@
 namespace cudap::config {
 namespace {
 
+/// Not if it is the variable's name, as in `export = 1`.
 bool removeWord(std::string_view& line, std::string_view word) {
-  const bool starts = line.starts_with(word) && line.size() > word.size() &&
-                      contains(" \t", line.substr(word.size(), 1));
-  if (starts) line = trimmed(line.substr(word.size()));
-  return starts;
+  if (!line.starts_with(word)) return false;
+  const std::string_view rest = line.substr(word.size());
+  if (rest.find_first_of(" \t") != 0 || trimmed(rest).starts_with('=')) return false;
+  line = trimmed(rest);
+  return true;
 }
 
 /// Nothing if a quote is left open, or more than a comment follows it.
@@ -33,7 +35,7 @@ std::optional<std::string> valueOf(std::string_view rest) {
 }
 
 bool readLine(std::string_view line, Environment& variables) {
-  if (removeWord(line, "unset") && !line.starts_with('=')) {
+  if (removeWord(line, "unset")) {
     variables[std::string(line)] = std::nullopt;
     return isShellName(line);
   }
