@@ -5,51 +5,16 @@
 #include <fmt/core.h>
 
 #include "dap/framing.hpp"
-#include "server/common/text.hpp"
 #include "server/requests/events.hpp"
 #include "server/requests/handlers.hpp"
+#include "server/requests/redaction.hpp"
 
 namespace cudap::requests {
 namespace {
 
-/// How long an editor that has hung up may take to read what is left for it. That can
-/// come as late as the news that the link is lost.
+/// How long an editor that has hung up may take to read what is left for it. The last of that
+/// may be the news that the link is lost, which takes a while to come.
 constexpr std::chrono::seconds farewellLimit{15};
-
-/// As in user:password@host, with or without a scheme in front.
-bool holdsLogin(std::string_view text) {
-  if (contains(text, "://")) text.remove_prefix(text.find("://") + 3);
-  return contains(text, "@") && text.find(':') < text.rfind('@');
-}
-
-/// Blanks what may be a secret: the environment, and anything that is called a password or holds
-/// one.
-void redact(dap::Json& value, bool secret) {
-  if (value.is_string()) secret = secret || holdsLogin(value.get_ref<const std::string&>());
-  if (secret && value.is_primitive()) value = "(hidden)";
-  if (value.is_primitive()) return;
-  for (const auto& item : value.items()) {
-    const std::string& key = item.key();
-    redact(item.value(), secret || key.starts_with("env") || contains(key, "assword") ||
-                             contains(key, "assphrase"));
-  }
-}
-
-/// The console's text may turn out to be the program's input. If it is for gdb, the MI shows it.
-bool mayBeSecret(const std::string& command, const dap::Json& arguments) {
-  return command == "cudap/answer" || command == "completions" ||
-         (command == "evaluate" && arguments.contains("context") && arguments["context"] == "repl");
-}
-
-std::string describeForLog(dap::Incoming message) {
-  if (!message.problem.empty()) return message.problem;
-  if (message.response)
-    return fmt::format("response to {} {}", message.response->requestSeq,
-                       message.response->message);
-  redact(message.arguments, mayBeSecret(message.request->command, message.arguments));
-  return fmt::format("{} {} {}", message.request->seq, message.request->command,
-                     message.arguments.dump());
-}
 
 class Adapter {
  public:
@@ -134,8 +99,7 @@ class Adapter {
 
 int serve(transport::EventLoop& loop, const std::string& cudapCommand) {
   Adapter adapter(loop, cudapCommand);
-  // Only a name lookup, which cannot be cancelled, should ever be left. It is not worth waiting
-  // for.
+  // Only a name lookup, which cannot be cancelled, should be left. It is not worth the wait.
   if (!loop.run(adapter.run())) {
     fmt::print(stderr, "cudap: ended with work still pending\n");
     std::_Exit(adapter.status());

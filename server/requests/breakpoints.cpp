@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "server/requests/events.hpp"
+#include "server/requests/conversions.hpp"
 #include "server/requests/handlers.hpp"
 
 namespace cudap::requests {

@@ -1,5 +1,6 @@
 #include "dap/requests/inspection.hpp"
 #include "server/common/text.hpp"
+#include "server/requests/conversions.hpp"
 #include "server/requests/handlers.hpp"
 
 namespace cudap::requests {

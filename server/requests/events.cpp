@@ -4,6 +4,7 @@
 
 #include "dap/events.hpp"
 #include "dap/requests/lifecycle.hpp"
+#include "server/requests/conversions.hpp"
 
 namespace cudap::requests {
 namespace {
@@ -88,26 +89,6 @@ void Events::failed(const std::string& cause) {
 void Events::ended(std::optional<int> exitCode) {
   if (exitCode) editor_.send(dap::Exited{*exitCode});
   editor_.send(dap::Terminated());
-}
-
-dap::ChangedCudaFocus toDap(const std::optional<debugger::GpuFocus>& focus) {
-  if (!focus) return {};
-  dap::CudaFocus shown{focus->at.kernel, focus->kernelName, focus->at.block, focus->at.thread, {}};
-  if (const std::optional<debugger::Seat>& seat = focus->seat)
-    shown.hardware = {seat->device, seat->sm, seat->warp, seat->lane};
-  return {shown};
-}
-
-dap::Breakpoint toDap(const debugger::Breakpoint& breakpoint, const Editor& editor) {
-  using State = debugger::Breakpoint::State;
-  const bool placed = breakpoint.state == State::Placed;
-  const char* reason = breakpoint.state == State::Pending ? "pending" : "failed";
-  return {breakpoint.id,
-          placed,
-          breakpoint.line > 0 ? std::optional(editor.lineToEditor(breakpoint.line)) : std::nullopt,
-          toDap(breakpoint.source),
-          breakpoint.message,
-          placed ? "" : reason};
 }
 
 }  // namespace cudap::requests

@@ -3,7 +3,6 @@
 #include <functional>
 #include <string>
 
-#include "dap/requests/gpu.hpp"
 #include "server/requests/dispatcher.hpp"
 #include "server/session/listener.hpp"
 
@@ -43,13 +42,5 @@ class Events final : public session::Listener {
   std::int64_t terminalRequest_ = 0;
   std::function<void(const std::string&)> terminalFailed_;
 };
-
-dap::Breakpoint toDap(const debugger::Breakpoint& breakpoint, const Editor& editor);
-dap::ChangedCudaFocus toDap(const std::optional<debugger::GpuFocus>& focus);
-
-inline dap::Source toDap(const debugger::Source& source) { return {source.path, source.reference}; }
-inline debugger::Source fromDap(const dap::Source& source) {
-  return {source.path, source.sourceReference};
-}
 
 }  // namespace cudap::requests

@@ -1,6 +1,6 @@
 #include "dap/requests/gpu.hpp"
 
-#include "server/requests/events.hpp"
+#include "server/requests/conversions.hpp"
 #include "server/requests/handlers.hpp"
 #include "transport/crypto.hpp"
 

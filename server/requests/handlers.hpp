@@ -40,9 +40,4 @@ void addEvaluationHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addProgramHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addGpuHandlers(Dispatcher& dispatcher, Debugging& debugging);
 
-inline dap::Variable toDap(const debugger::Variable& variable) {
-  return {variable.name,   variable.value,      variable.type,  variable.children,
-          variable.length, variable.expression, variable.memory};
-}
-
 }  // namespace cudap::requests

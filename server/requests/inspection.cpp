@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "server/requests/events.hpp"
+#include "server/requests/conversions.hpp"
 #include "server/requests/handlers.hpp"
 
 namespace cudap::requests {

@@ -1,7 +1,7 @@
 #include "dap/requests/program.hpp"
 
 #include "dap/events.hpp"
-#include "server/requests/events.hpp"
+#include "server/requests/conversions.hpp"
 #include "server/requests/handlers.hpp"
 #include "transport/crypto.hpp"
 
