@@ -22,6 +22,7 @@ struct Lifecycle {
   /// What the session was started with, for a restart that brings nothing.
   dap::Json configuration = {};
   bool attached = false;
+  bool prompting = false;
 };
 
 /// What all other handlers work with.

@@ -38,6 +38,7 @@ Task<dap::Empty> start(Lifecycle& run, Request request) {
   co_await run.session.launch(configuration, prompter);
   run.configuration = std::move(request.configuration);
   run.attached = attach;
+  run.prompting = configuration.prompts;
   // Only now, so that the breakpoints that follow get gdb's own verdict.
   run.editor.send(dap::Initialized());
   co_return dap::Empty();
@@ -50,9 +51,7 @@ Task<dap::Empty> restart(Lifecycle& run, dap::Restart request) {
     json.emplace("noDebug", run.configuration["noDebug"]);
   const config::Launch configuration = understand(run, json, run.attached);
   // An editor's plug-in may add `prompts` only to the first configuration.
-  const bool prompts = configuration.prompts ||
-                       (run.configuration.is_object() && run.configuration["prompts"] == true);
-  transport::Prompter* prompter = prompts ? &run.prompts : nullptr;
+  transport::Prompter* prompter = configuration.prompts || run.prompting ? &run.prompts : nullptr;
   co_await run.session.restart(configuration, prompter);
   co_return dap::Empty();
 }
