@@ -61,9 +61,7 @@ std::string toBase64(std::string_view bytes) {
 
 std::string fromBase64(std::string_view text) {
   std::string bytes(text.size(), '\0');
-  const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                                   reinterpret_cast<const unsigned char*>(text.data()),
-                                   static_cast<int>(text.size()));
+  const int size = EVP_DecodeBlock(out(bytes), in(text), static_cast<int>(text.size()));
   // OpenSSL counts the padding as zero bytes.
   const int padding = text.ends_with("==") ? 2 : static_cast<int>(text.ends_with('='));
   bytes.resize(static_cast<std::size_t>(std::max(size - padding, 0)));

@@ -32,14 +32,12 @@ constexpr auto table = std::to_array<Attribute>({
     {"boardDir", board, types::boardPath,
      "The project's folder on the board, where the program goes and relative board paths start. "
      "It is made if it is missing, and starts in the home folder if it is relative. Default: a "
-     "folder under `~/.cache/cudap`; with no `board`, the "
-     "folder of `program`.",
+     "folder under `~/.cache/cudap`; with no `board`, the folder of `program`.",
      [](const Value& value, Launch& launch) { launch.boardDir = value.boardPath(); }},
     {"prompts", board, types::boolean,
      "Set by an editor plug-in that answers `cudap/prompt` events, which ask for a password or "
      "about an unknown host key. cudap's own plug-ins set it to `true`.",
      [](const Value& value, Launch& launch) { launch.prompts = value.boolean(); }},
-
     {"container", board, types::container,
      "A running container on the board, in which everything happens: its name, or `{ \"name\", "
      "\"command\" }` with a command in place of `docker`, such as `podman` or `sudo docker`. Board "
@@ -83,8 +81,7 @@ constexpr auto table = std::to_array<Attribute>({
      [](const Value& value, Launch& launch) { launch.args = value.arguments(); }},
     {"envFile", program, types::localPath,
      "A file of `NAME=value` lines for the program, as in `.env`. `export`, `unset NAME`, quotes "
-     "and "
-     "`#` comments work, and nothing is expanded. `env` wins over it.",
+     "and `#` comments work, and nothing is expanded. `env` wins over it.",
      [](const Value& value, Launch& launch) {
        const std::string path =
            value.localFile("Name a file of NAME=value lines, or leave it out.");
@@ -152,8 +149,8 @@ constexpr auto table = std::to_array<Attribute>({
      }},
     {"debuggerPath", debugger, types::boardPath,
      "A local path if the debugger is on the host. Default: `cuda-gdb` on `PATH`, in "
-     "`$CUDA_HOME/bin`, in `/usr/local/cuda/bin` or in the "
-     "newest `/usr/local/cuda-*/bin`; failing that, plain `gdb`, for host code only.",
+     "`$CUDA_HOME/bin`, in `/usr/local/cuda/bin` or in the newest `/usr/local/cuda-*/bin`; "
+     "failing that, plain `gdb`, for host code only.",
      [](const Value& value, Launch& launch) { launch.debuggerPath = value.boardPath(); }},
     {"serverPath", debugger, types::boardPath,
      "Default: the `cuda-gdbserver` or `gdbserver` beside the debugger. If there is none, the "

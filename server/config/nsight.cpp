@@ -156,9 +156,8 @@ constexpr auto nsightTable = std::to_array<Attribute>({
      later},
     {"autostart", group, types::object,
      "`sshUsername`, `sshPort` and `sshKeyPath` are for the login. The `mode` `linux-remote` "
-     "debugs "
-     "`remoteExecutable` with its own symbols; `linux-remote-upload`, or none, uploads `program`, "
-     "to `remoteUploadPath` if given; `local` uses this machine. QNX is refused.",
+     "debugs `remoteExecutable` with its own symbols; `linux-remote-upload`, or none, uploads "
+     "`program`, to `remoteUploadPath` if given; `local` uses this machine. QNX is refused.",
      later},
     {"server", group, types::boardPath, "Becomes `serverPath`.", readServer},
     {"miDebuggerPath", group, types::localPath,

@@ -157,8 +157,7 @@ std::string whyProfileIsEmpty(const std::string& complaints, int status) {
   }
   return "The program ran no kernel and made no copy that the profiler saw. Check the results of "
          "its CUDA calls, and have it call cudaDeviceSynchronize() before it exits. For CUDA "
-         "graphs "
-         "under nsys, add `-- --cuda-graph-trace=node`.";
+         "graphs under nsys, add `-- --cuda-graph-trace=node`.";
 }
 
 int profile(const InstrumentOptions& options) {

@@ -9,9 +9,8 @@ namespace {
 
 std::string wordingOf(const transport::Question& question) {
   using Kind = transport::Question::Kind;
-  std::string text = question.retry && question.kind != transport::Question::Kind::Passphrase
-                         ? "That was refused.\n"
-                         : "";
+  std::string text =
+      question.retry && question.kind != Kind::Passphrase ? "That was refused.\n" : "";
   for (const std::string& choice : question.choices) text += choice + '\n';
   text += trimmed(question.text);
   // A server words some of these, and must not steer the terminal.

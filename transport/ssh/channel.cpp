@@ -111,8 +111,8 @@ class Channel final : public Process {
         "Check PermitTTY in its sshd_config and the options of your key in authorized_keys.");
   }
 
-  long checked(
-      long result) const {  // NOLINT(modernize-use-nodiscard): often only the check counts.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): often only the check counts.
+  long checked(long result) const {
     if (result < 0) throw connection_->lost(connection_->lastError());
     return result;
   }
@@ -152,8 +152,8 @@ Task<LIBSSH2_CHANNEL*> Channels::take() {
   const Finally turn = co_await opening_.lock();
   if (LIBSSH2_CHANNEL* spare = std::exchange(spare_, nullptr)) {
     if (libssh2_channel_eof(spare) == 0) co_return spare;
-    spawn(connection_->executor(),
-          release(connection_, spare));  // sshd's ChannelTimeout closed it.
+    // sshd's ChannelTimeout closed it.
+    spawn(connection_->executor(), release(connection_, spare));
   }
   co_return co_await open(*connection_);
 }
