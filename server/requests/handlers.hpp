@@ -22,6 +22,7 @@ struct Lifecycle {
   /// What the session was started with, for a restart that brings nothing.
   dap::Json configuration = {};
   bool attached = false;
+  bool prompting = false;
 };
 
 /// What all other handlers work with.
@@ -39,10 +40,5 @@ void addInspectionHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addEvaluationHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addProgramHandlers(Dispatcher& dispatcher, Debugging& debugging);
 void addGpuHandlers(Dispatcher& dispatcher, Debugging& debugging);
-
-inline dap::Variable toDap(const debugger::Variable& variable) {
-  return {variable.name,   variable.value,      variable.type,  variable.children,
-          variable.length, variable.expression, variable.memory};
-}
 
 }  // namespace cudap::requests
