@@ -12,7 +12,8 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(support STATIC ${sources})
-target_include_directories(support PUBLIC . SYSTEM PRIVATE "${VALIJSON_INCLUDE_DIR}")
+target_include_directories(support PUBLIC .)
+target_include_directories(support SYSTEM PRIVATE "${VALIJSON_INCLUDE_DIR}")
 target_link_libraries(support PUBLIC dap fmt::fmt Threads::Threads PRIVATE crypt)
 target_compile_definitions(support PUBLIC
   CUDAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -61,7 +61,7 @@ case $kind in
       list_tests --source-file="$(printf '*/e2e/%s.cpp,' attaching bounds breakpoint_kinds breakpoints \
         console containers ending input lost_step machine_level moving paths program_io random_steps \
         running signals variables)" \
-        --test-case-exclude='* - gdb,* - no board,* alone,* - on the host,*link freezes*,*time limit,*ten runs*'
+        --test-case-exclude='* - gdb,* - no board,* alone,* - on the host,*time limit,*ten runs*'
       listed_in "$here/matrix_tests.txt"
     } >"$folder/names"
     # conda-forge's gdbserver 8.3 leaves addresses random.

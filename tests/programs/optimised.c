@@ -15,7 +15,7 @@ static inline void inlined(void) {
 
 int main(void) {
   work = forward() + 3;
-  work += 4; /* @before-inlined */
+  work += 4;
   inlined();
   work += 5; /* @after-inlined */
   return 0;
