@@ -19,7 +19,7 @@ void recoverLostStep(const Rig& rig, const std::string& cudap, Json configuratio
   configuration["program"] = home / "stray";
   configuration["sourceMap"] = {{sourcePath("tests/programs"), home}};
 
-  Client client({"ssh", "-F", rig.board.sshConfig(), "board", "exec " + cudap}, Environment());
+  Client client(rig.board.sshCommand("exec " + cudap), Environment());
   client.launch(configuration);
   client.setBreakpoints(home / "stray.cu", {lineOf("stray.cu", "step over this line")});
   client.request("configurationDone");

@@ -24,13 +24,6 @@ std::string amountsWith(Rig& rig, const Json& fields) {
   return amounts;
 }
 
-std::size_t occurrences(const std::string& text, const std::string& part) {
-  std::size_t count = 0;
-  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
-    ++count;
-  return count;
-}
-
 Json watchInfo(Client& client, const std::string& expression) {
   return client.request("dataBreakpointInfo", {{"name", expression}});
 }

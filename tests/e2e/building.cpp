@@ -29,8 +29,8 @@ struct Workspace {
   }
 
   /// Returns the console's text.
-  std::string launch(Json configuration,
-                     int exitCode = 0) const {  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::string launch(Json configuration, int exitCode = 0) const {
     Client client(rig.clientEnvironment());
     configuration["noDebug"] = true;
     client.launch(configuration);
@@ -185,8 +185,8 @@ TEST_ON(PlainGdb, "a window opens on the board's own display if that lets the ac
   rig.board.requireIsolation();
   rig.board.shell("xauth -q -f server.key add :0 . $(mcookie)");
   const Child server(
-      {"ssh", "-F", rig.board.sshConfig(), "board",
-       "Xvfb -displayfd 1 -auth server.key -nolisten tcp -screen 0 64x64x8 & cat; kill $!"},
+      rig.board.sshCommand(
+          "Xvfb -displayfd 1 -auth server.key -nolisten tcp -screen 0 64x64x8 & cat; kill $!"),
       rig.board.host() / "errors");
   std::string said = readUpTo(server, "board\n");
   if (said.ends_with("board\n")) said += readUpTo(server, "\n");

@@ -9,13 +9,6 @@ std::string valuesOf(const Variables& variables) {
   return text;
 }
 
-std::size_t noticesOf(Client& client, const std::string& part) {
-  const std::string console = client.output("console");
-  return console.find(part) == std::string::npos     ? 0
-         : console.find(part) == console.rfind(part) ? 1
-                                                     : 2;
-}
-
 void checkStandardContainers(Client& client, const Stop& stop) {
   const Variables locals = client.locals(stop.top);
   const Variable row = locals.named("row");
@@ -62,7 +55,7 @@ Json set(Client& client, int parent, const std::string& name, const std::string&
 
 TEST_EVERYWHERE("vectors and strings and arrays are readable") {
   checkStandardContainers(client, rig.runTo("rich.cpp", "@calls"));
-  CHECK(noticesOf(client, "has no Python") == 0);
+  CHECK(occurrences(client.output("console"), "has no Python") == 0);
 }
 
 TEST_ON(PlainGdb, "case 8: with no Python they are readable too and there is one notice") {
@@ -74,7 +67,7 @@ TEST_ON(PlainGdb, "case 8: with no Python they are readable too and there is one
       client.children(client.locals(stop.top).named("squares").reference).named("_M_t").reference !=
       0);
   checkStandardContainers(client, stop);
-  CHECK(noticesOf(client, "has no Python") == 1);
+  CHECK(occurrences(client.output("console"), "has no Python") == 1);
 }
 
 static void needPrinters() {
@@ -121,7 +114,7 @@ end)";
   CHECK(client.children(client.evaluate("&sensor").reference).named("Base").value ==
         "{id = 1, kept = 2}");
   CHECK_HAS(client.locals(client.move("next").top).named("owner").value, "std::unique_ptr");
-  CHECK(noticesOf(client, "pretty printer failed") == 1);
+  CHECK(occurrences(client.output("console"), "pretty printer failed") == 1);
 }
 
 TEST_ON(CudaGdb, "evaluateName reaches bases and unions and hidden members") {

@@ -30,7 +30,7 @@ Checkup doctorWith(const Board& board, std::vector<std::string> words) {
   words.insert(words.begin(), {"env", "-C", board.host(), cudapPath(), "doctor"});
   Child child(words, board.host() / "errors", {{"HOME", board.host()}});
   Checkup checkup;
-  for (std::string more = child.read(); !more.empty(); more = child.read()) checkup.output += more;
+  checkup.output = readToEnd(child);
   checkup.status = child.wait();
   return checkup;
 }

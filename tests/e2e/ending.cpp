@@ -12,13 +12,6 @@ Json robotThatParks(const Rig& rig, const char* mode) {
 
 bool parked(const Rig& rig) { return fs::exists(rig.board.home() / "parked"); }
 
-/// The run's private folder, from the mark in the program's environment.
-fs::path runFolderOf(int pid) {
-  const std::string environment = readFile("/proc/" + std::to_string(pid) + "/environ");
-  const std::string name = "CUDAP_RUN=";
-  return "/tmp/cudap-" + environment.substr(environment.find(name) + name.size(), 16);
-}
-
 /// Ends a run by `end`, beside another run of the same program, which must not notice.
 void orphan(Rig& rig, Client& bystander, bool atBreakpoint, void (*end)(Client&)) {
   rig.runTo("robot.cpp", "@start");
@@ -33,7 +26,7 @@ void orphan(Rig& rig, Client& bystander, bool atBreakpoint, void (*end)(Client&)
   if (atBreakpoint) client.awaitStop();
   fs::path folder;
   for (const RunningProcess& process : rig.board.processes()) {
-    if (process.name == "robot" && process.pid != other) folder = runFolderOf(process.pid);
+    if (process.name == "robot" && process.pid != other) folder = runFolderOf(process.pid).value();
   }
   REQUIRE(fs::exists(folder));
 
@@ -64,7 +57,7 @@ TEST_EVERYWHERE("case 11: ten runs in a row leave nothing") {
     own.launch(rig.configuration("values", {{"stopAtEntry", true}}));
     own.request("configurationDone");
     own.awaitStop();
-    const fs::path folder = runFolderOf(rig.pidOf("values"));
+    const fs::path folder = runFolderOf(rig.pidOf("values")).value();
     if (round % 2 == 1) {
       own.request("continue", {{"threadId", 1}});
       CHECK(own.awaitExit() == 0);

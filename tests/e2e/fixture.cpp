@@ -3,6 +3,8 @@
 #include <iostream>
 #include <sstream>
 
+#include <unistd.h>
+
 namespace cudap::test {
 namespace {
 
@@ -97,15 +99,11 @@ std::unique_ptr<Child> Rig::startAlone(const std::string& program,
   if (!fs::exists(board.home() / program)) fs::copy(builtProgram(program), board.home());
   const std::string line =
       "cd '" + board.home().string() + "' && exec ./" + program + " " + arguments;
-  std::vector<std::string> argv = {"ssh", "-F", board.sshConfig(), "board", line};
+  std::vector<std::string> argv = board.sshCommand(line);
   if (setup == Setup::Local) argv = {"sh", "-c", line};
   auto child = std::make_unique<Child>(argv, board.host() / "errors",
                                        setup == Setup::Local ? clientEnvironment() : Environment());
-  for (std::string output; output.find("ready") == std::string::npos;) {
-    const std::string more = child->read();
-    if (more.empty()) throw std::runtime_error(program + " did not start");
-    output += more;
-  }
+  readUpTo(*child, "ready");
   return child;
 }
 
@@ -178,6 +176,14 @@ void skipIf(bool condition, const std::string& reason) {
 
 void needCudaGdb() { skipIf(platform().plainGdb(), "only cuda-gdb has this"); }
 
+void needModernLibssh2() {
+  if (!fs::exists(toolPath("libssh2"))) throw Missing("libssh2 1.11, which comes with micromamba");
+}
+
+void needTwoAccounts() {
+  skipIf(::geteuid() != 0, "it needs root, to give the board a second account");
+}
+
 bool debuggerIs(const std::string& name) {
   return platform().debugger.parent_path().parent_path().filename() == name;
 }
@@ -197,6 +203,21 @@ std::string resumesIn(Client& client) {
     if (line.starts_with("Resumed") || line.starts_with("Passed")) resumes += line + '\n';
   }
   return resumes;
+}
+
+std::optional<fs::path> runFolderOf(int pid) {
+  const std::string environment = readFile("/proc/" + std::to_string(pid) + "/environ");
+  const std::string name = "CUDAP_RUN=";
+  const std::size_t mark = environment.find(name);
+  if (mark == std::string::npos) return std::nullopt;
+  return "/tmp/cudap-" + environment.substr(mark + name.size(), 16);
+}
+
+std::size_t occurrences(const std::string& text, const std::string& part) {
+  std::size_t count = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1))
+    ++count;
+  return count;
 }
 
 void checkHas(const std::string& text, const std::string& part, const char* file, int line) {

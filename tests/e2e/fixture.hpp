@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include <doctest/doctest.h>
@@ -28,7 +29,7 @@ class Rig {
   /// A launch configuration for one of tests/programs, with more attributes laid over it.
   [[nodiscard]] Json configuration(const std::string& program,
                                    const Json& more = Json::object()) const;
-  /// The same through a relay.
+  /// The attribute that leads a configuration through a relay.
   [[nodiscard]] Json through(const Relay& relay) const;
   [[nodiscard]] Environment clientEnvironment(Environment more = {}) const;
 
@@ -72,15 +73,21 @@ fs::path build(const std::string& original, const fs::path& source,
 /// Runs a test, or skips it visibly if it lacks a tool. Under CI=true that is a failure.
 void runOrSkip(const std::function<void()>& test);
 void withRig(Setup setup, void (*test)(Rig&, Client&));
-/// Skips a test, visibly, of what the platform's debugger or CPU lacks.
+/// Skips a test, visibly, that no tool could make run here. That is no failure, even in CI.
 void skipIf(bool condition, const std::string& reason);
 void needCudaGdb();
+void needModernLibssh2();
+/// For `BoardOptions::sudoers`.
+void needTwoAccounts();
 /// Whether `./dev test matrix` has chosen the one in that folder of .tools, such as "gdb-8.3".
 bool debuggerIs(const std::string& name);
 
 /// The lines of the console that tell of a resumed stop.
 std::string resumesIn(Client& client);
+/// The private folder of the run that a process belongs to, from the mark in its environment.
+std::optional<fs::path> runFolderOf(int pid);
 
+std::size_t occurrences(const std::string& text, const std::string& part);
 void checkHas(const std::string& text, const std::string& part, const char* file, int line);
 
 }  // namespace cudap::test

@@ -115,8 +115,7 @@ TEST_ON(CudaGdb, "waitFor catches a launcher's child by its command line") {
   CHECK_HAS(client.event("progressStart").dump(), "Waiting for " + name);
   writeFile(rig.board.home() / "launch.sh",
             "./" + name + " serve one &\n./" + name + " serve two\nwait\n");
-  Child launcher({"ssh", "-F", rig.board.sshConfig(), "board", "sh launch.sh"},
-                 rig.board.host() / "errors");
+  Child launcher(rig.board.sshCommand("sh launch.sh"), rig.board.host() / "errors");
   REQUIRE(client.response(attach).at("success") == true);
   client.request("configurationDone");
   client.request("pause", {{"threadId", 1}});
@@ -139,8 +138,7 @@ TEST_BOTH_SIDES("the launch prefix holds a node until the first line of main") {
   CHECK_HAS(readFile(sourcePath("docs/recipes.md")), board::holdPrefix);
   writeFile(rig.board.home() / "launch.sh",
             std::string(board::holdPrefix) + " ./" + name + "\necho ended\n");
-  const Child launcher({"ssh", "-F", rig.board.sshConfig(), "board", "sh launch.sh"},
-                       rig.board.host() / "errors");
+  const Child launcher(rig.board.sshCommand("sh launch.sh"), rig.board.host() / "errors");
   REQUIRE(client.response(attach).at("success") == true);
   client.request("configurationDone");
   const Stop stop = client.awaitStop();

@@ -1,5 +1,4 @@
-// A real container, run by crun. Its `exec` takes docker's options but for -i, which a wrapper
-// drops.
+// A real container, run by crun. Its `exec` takes docker's options but -i, which a wrapper drops.
 #include <csignal>
 
 #include <fmt/core.h>
@@ -148,7 +147,6 @@ TEST_WITH_PARTS("in a container: doctor prints the flags that are missing") {
       .hidden = forContainers().hidden,
       .files = {{"/dev/nvmap", ""},
                 {"/dev/nvhost-dbg-gpu", ""},
-
                 {"/etc/nv_tegra_release", "# R36 (release), REVISION: 4.0\n"}}};
   const Printed bare = doctor(jetson, {}, Setup::PlainGdb, "box");
   CHECK(bare.status == 1);

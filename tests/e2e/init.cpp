@@ -75,11 +75,7 @@ TEST_CASE("init: it asks on a terminal") {
                  project / "errors");
   for (const auto& [question, answer] :
        {std::pair{"Board (", "me@orin.invalid\n"}, {"Program (", " my app \n"}}) {
-    for (std::string shown; shown.find(question) == std::string::npos;) {
-      const std::string more = terminal.read();
-      REQUIRE_FALSE(more.empty());
-      shown += more;
-    }
+    readUpTo(terminal, question);
     terminal.write(answer);
   }
   CHECK(terminal.wait() == 0);

@@ -1,17 +1,6 @@
 #include "e2e/fixture.hpp"
 
 namespace cudap::test {
-namespace {
-
-void awaitScreen(const Child& terminal, std::string& screen, const std::string& text) {
-  while (screen.find(text) == std::string::npos) {
-    const std::string more = terminal.read();
-    REQUIRE_MESSAGE(!more.empty(), screen);
-    screen += more;
-  }
-}
-
-}  // namespace
 
 TEST_BOTH_SIDES("stdin is a file of this machine or of the board") {
   writeFile(rig.board.host() / "it's here", "from here\n");
@@ -70,16 +59,13 @@ TEST_EVERYWHERE("integratedTerminal gives the program the editor's terminal") {
   REQUIRE(client.response(launch).at("success") == true);
   client.request("configurationDone");
 
-  std::string screen;
-  awaitScreen(terminal, screen, "vt220 91x33\r\n");
+  readUpTo(terminal, "vt220 91x33\r\n");
   const std::string tty = readFile(device);
   run({"stty", "-F", tty.substr(0, tty.size() - 1), "cols", "50"});
   waitUntil(
       [&] {
-        screen.clear();
         terminal.write("a\r");
-        awaitScreen(terminal, screen, "x33\r\n");
-        return screen.find("a\r\nvt220 50x33") != std::string::npos;
+        return readUpTo(terminal, "x33\r\n").find("a\r\nvt220 50x33") != std::string::npos;
       },
       "the new size");
   terminal.write("\x03");

@@ -7,10 +7,9 @@
 namespace cudap::test {
 namespace {
 
-BoardOptions forwarding(bool password = false) {
-  return {.sshdConfig = std::string("DisableForwarding no\n") +
-                        (password ? "PasswordAuthentication yes\nPubkeyAuthentication no" : ""),
-          .password = password};
+BoardOptions forwarding(BoardOptions options = {}) {
+  options.sshdConfig += "\nDisableForwarding no";
+  return options;
 }
 
 /// An entry for an SSH configuration, under which its host key is known or is to be.
@@ -49,7 +48,7 @@ TEST_ON(PlainGdb, "case 15: an alias with two jump hosts is debugged") {
 }
 
 TEST_WITH_PARTS("jump hosts: their questions and errors reach the user") {
-  const Board gate(forwarding(/*password=*/true));
+  const Board gate(forwarding(passwordOnly()));
   const Rig rig(Setup::PlainGdb);
   const Project project(rig);
   const fs::path asked = rig.board.host() / "asked";
@@ -103,10 +102,8 @@ TEST_WITH_PARTS("jump hosts: a ProxyCommand ends with cudap") {
 }
 
 TEST_WITH_PARTS("a board is reached by its IPv6 address") {
-  if (readFile("/proc/net/if_inet6").find(" lo\n") == std::string::npos) {
-    MESSAGE("SKIPPED: this kernel has no ::1");
-    return;
-  }
+  skipIf(readFile("/proc/net/if_inet6").find(" lo\n") == std::string::npos,
+         "this kernel has no ::1");
   const std::string address = fmt::format("[::1]:{}", freePort());
   const Rig rig(Setup::PlainGdb, {.sshdConfig = "DisableForwarding no\nListenAddress " + address});
   const Project project(rig);

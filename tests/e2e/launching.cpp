@@ -75,9 +75,7 @@ TEST_WITH_PARTS("an upload survives key exchanges in its midst") {
 TEST_ON(CudaGdb, "the board cannot see the build folder and has the toolkit off its PATH") {
   rig.board.requireIsolation();
   client.initialize();
-  CHECK(
-      run({"ssh", "-F", rig.board.sshConfig(), "board", "command -v cuda-gdb || echo not on PATH"})
-          .ends_with("not on PATH\n"));
+  CHECK(rig.board.shell("command -v cuda-gdb || echo not on PATH").ends_with("not on PATH\n"));
   CHECK_HAS(launchError(rig, {{"program", nullptr}, {"boardProgram", builtProgram("values")}}),
             "There is no program");
   CHECK(runOnce(rig, rig.configuration("values")).find("plain gdb") == std::string::npos);

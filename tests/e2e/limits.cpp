@@ -4,7 +4,7 @@
 
 #include <sys/resource.h>
 
-#include "e2e/project.hpp"
+#include "e2e/fixture.hpp"
 
 namespace cudap::test {
 namespace {
@@ -26,12 +26,6 @@ void capGrowth(int pid, rlim_t mebibytes) {
   const rlimit time{20, 20};
   REQUIRE(::prlimit(pid, RLIMIT_AS, &memory, nullptr) == 0);
   REQUIRE(::prlimit(pid, RLIMIT_CPU, &time, nullptr) == 0);
-}
-
-int occurrencesOf(const std::string& part, const std::string& text) {
-  int count = 0;
-  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; ++at) ++count;
-  return count;
 }
 
 }  // namespace
@@ -129,8 +123,8 @@ TEST_WITH_PARTS("limits: a request past 10000 unanswered ones is refused") {
   client.sendRaw(requests);
   // Past the client, and with no orderly end: so many responses would only cost time.
   const std::string output = readUpTo(client.process(), R"("request_seq":11008)");
-  CHECK(occurrencesOf(R"("request_seq")", output) == 10);
-  CHECK(occurrencesOf(R"("message":"10,000 requests are waiting)", output) == 10);
+  CHECK(occurrences(output, R"("request_seq")") == 10);
+  CHECK(occurrences(output, R"("message":"10,000 requests are waiting)") == 10);
   ::kill(client.process().pid(), SIGKILL);
   rig.awaitCleanBoard();
 }

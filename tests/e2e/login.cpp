@@ -50,19 +50,15 @@ class Agent {
   Child process_;
 };
 
-void requireModernLibssh2() {
-  if (!fs::exists(toolPath("libssh2"))) throw Missing("libssh2 1.11, which comes with micromamba");
-}
-
 }  // namespace
 
 TEST_WITH_PARTS("case 14: only an RSA user key") {
-  requireModernLibssh2();
+  needModernLibssh2();
   checkLogsIn(Rig(Setup::PlainGdb, {.userKeyType = "rsa"}));
 }
 
 TEST_WITH_PARTS("case 14: only an RSA host key") {
-  requireModernLibssh2();
+  needModernLibssh2();
   checkLogsIn(Rig(Setup::PlainGdb, {.hostKeyTypes = {"rsa"}}));
 }
 
@@ -87,7 +83,7 @@ TEST_WITH_PARTS("on libssh2 1.10 an RSA key fails with the cause and the fix") {
 }
 
 TEST_WITH_PARTS("keys in ssh-agent work") {
-  requireModernLibssh2();
+  needModernLibssh2();
   for (const char* type : {"ed25519", "ecdsa", "rsa"}) {
     const Rig rig(Setup::PlainGdb, {.userKeyType = type});
     const Agent agent(rig.board);
@@ -153,7 +149,7 @@ TEST_WITH_PARTS("an unknown host key is handled as StrictHostKeyChecking says") 
 
   // OpenSSH and cudap both read what was written.
   rig.board.configureSsh("StrictHostKeyChecking yes");
-  CHECK_NOTHROW(run({"ssh", "-F", rig.board.sshConfig(), "board", "true"}));
+  CHECK_NOTHROW(rig.board.shell("true"));
   checkLogsIn(rig);
 }
 

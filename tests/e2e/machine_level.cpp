@@ -103,8 +103,7 @@ TEST_BOTH_SIDES("a file that only the board has opens and takes breakpoints") {
   const fs::path source = rig.board.home() / "values.cpp";
   const fs::path program = build("values.cpp", source,
                                  {"-ffile-prefix-map=" + rig.board.home().string() + "=" + folder});
-  run({"ssh", "-F", rig.board.sshConfig(), "board",
-       "mkdir -p \"" + folder + "\" && mv values.cpp \"" + folder + "\""});
+  rig.board.shell("mkdir -p \"" + folder + "\" && mv values.cpp \"" + folder + "\"");
   client.launch(rig.configuration("", {{"program", program}, {"stopAtEntry", true}}));
   client.request("configurationDone");
   client.awaitStop();

@@ -5,10 +5,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-BoardOptions passwordOnly() {
-  return {.sshdConfig = "PasswordAuthentication yes\nPubkeyAuthentication no", .password = true};
-}
-
 BoardOptions keyboardOnly(const std::string& moreModules = "") {
   return {.sshdConfig = "UsePAM yes\nKbdInteractiveAuthentication yes\nPubkeyAuthentication no",
           .password = true,
@@ -171,7 +167,7 @@ TEST_WITH_PARTS("password: it follows a wrong key and can be needed beside a rig
 }
 
 TEST_WITH_PARTS("password: a key with a passphrase is unlocked") {
-  if (!fs::exists(toolPath("libssh2"))) throw Missing("libssh2 1.11, which comes with micromamba");
+  needModernLibssh2();
   for (const std::string type : {"ed25519", "ecdsa", "rsa"}) {
     const Rig rig(Setup::PlainGdb, {.userKeyType = type, .passphrase = boardPassword});
     const std::vector<Json> prompts = checkAccepted(rig, {"wrong", boardPassword}).prompts;

@@ -42,8 +42,7 @@ class Project {
     return start("exec script -qec \"exec '$0' " + words + "\" /dev/null");
   }
   [[nodiscard]] Printed finish(Child& child) const {
-    std::string output;
-    for (std::string chunk = child.read(); !chunk.empty(); chunk = child.read()) output += chunk;
+    const std::string output = readToEnd(child);
     const int status = child.wait();
     return {status, output, readFile(errorFile())};
   }
@@ -71,16 +70,5 @@ class Project {
 
   const Rig& rig_;
 };
-
-/// Reads until the text has come, and returns all that did.
-inline std::string readUpTo(const Child& child, const std::string& text) {
-  std::string shown;
-  while (shown.find(text) == std::string::npos) {
-    const std::string more = child.read();
-    if (more.empty()) throw std::runtime_error(shown.append("\nnever came to: ").append(text));
-    shown += more;
-  }
-  return shown;
-}
 
 }  // namespace cudap::test

@@ -103,16 +103,12 @@ TEST_WITH_PARTS("input and output can be plain files") {
                        {"command", "launch"},
                        {"arguments", rig.configuration("values")}};
   writeFile(rig.board.host() / "in", dap::frame(launch.dump()));
-  run({"sh", "-c", R"("$0" <"$1/in" >"$1/out")", fs::path(CUDAP_BUILD_DIR) / "cudap",
-       rig.board.host()});
+  run({"sh", "-c", R"("$0" <"$1/in" >"$1/out")", cudapPath(), rig.board.host()});
   CHECK_HAS(readFile(rig.board.host() / "out"), R"("message":"cancelled","request_seq":1)");
 }
 
-TEST_CASE("the schema check refuses a bad message") {
-  if (std::getenv("DAP_SCHEMA") == nullptr) {
-    MESSAGE("SKIPPED: it needs DAP_SCHEMA");
-    return;
-  }
+TEST_WITH_PARTS("the schema check refuses a bad message") {
+  skipIf(std::getenv("DAP_SCHEMA") == nullptr, "it needs DAP_SCHEMA");
   Json event = {{"seq", 1}, {"type", "event"}, {"event", "exited"}, {"body", {{"exitCode", 0}}}};
   CHECK_NOTHROW(checkAgainstSchema(event));
   event["body"]["exitCode"] = "0";
@@ -120,9 +116,9 @@ TEST_CASE("the schema check refuses a bad message") {
 }
 
 TEST_CASE("the command line has help and a version") {
-  CHECK(run({CUDAP_BUILD_DIR "/cudap", "--version"}).starts_with("cudap 0."));
-  CHECK_HAS(run({CUDAP_BUILD_DIR "/cudap", "--help"}), "Debug Adapter Protocol");
-  CHECK_THROWS(run({CUDAP_BUILD_DIR "/cudap", "--nonsense"}));
+  CHECK(run({cudapPath(), "--version"}).starts_with("cudap 0."));
+  CHECK_HAS(run({cudapPath(), "--help"}), "Debug Adapter Protocol");
+  CHECK_THROWS(run({cudapPath(), "--nonsense"}));
 }
 
 }  // namespace cudap::test

@@ -1,4 +1,6 @@
 // A user's text, or a name on the board, stays one argument wherever it goes.
+#include <fmt/core.h>
+
 #include "e2e/project.hpp"
 #include "mi/command.hpp"
 #include "mi/parser.hpp"
@@ -104,11 +106,12 @@ TEST_ON(CudaGdb, "quoting: no text in a request becomes a second command") {
     place("setInstructionBreakpoints", {{{"instructionReference", bait}}});
     place("setDataBreakpoints",
           {{{"dataId", "1 " + bait}}, {{"dataId", watched}, {"condition", bait}}});
-    onLines.insert(onLines.end(),
-                   {onLine("values.cpp", "@area", {{"condition", bait}}),
-                    onLine("values.cpp", "@area", {{"hitCondition", bait}}),
-                    onLine("values.cpp", "@third", {{"logMessage", bait + "{" + bait + "}"}}),
-                    onLine("values.cpp", "@third", {{"logMessage", "x"}, {"condition", bait}})});
+    onLines.insert(
+        onLines.end(),
+        {onLine("values.cpp", "@area", {{"condition", bait}}),
+         onLine("values.cpp", "@area", {{"hitCondition", bait}}),
+         onLine("values.cpp", "@third", {{"logMessage", fmt::format("{0}{{{0}}}", bait)}}),
+         onLine("values.cpp", "@third", {{"logMessage", "x"}, {"condition", bait}})});
   }
   // A logpoint's commands run only when it is hit.
   client.set("setBreakpoints", onLines, source);

@@ -4,10 +4,6 @@
 namespace cudap::test {
 namespace {
 
-BoardOptions takingPasswords() {
-  return {.sshdConfig = "PasswordAuthentication yes\nPubkeyAuthentication no", .password = true};
-}
-
 void checkLacks(const std::string& text, const std::string& secret) {
   CHECK_MESSAGE(text.find(secret) == std::string::npos, text);
 }
@@ -15,7 +11,7 @@ void checkLacks(const std::string& text, const std::string& secret) {
 }  // namespace
 
 TEST_WITH_PARTS("secrets: no process shows the password or a variable on its command line") {
-  Rig rig(Setup::PlainGdb, takingPasswords());
+  Rig rig(Setup::PlainGdb, passwordOnly());
   const std::string listing = "cat /proc/[0-9]*/cmdline >>~/listed 2>/dev/null; ";
   // Written into the command, as people do.
   const std::string command =
@@ -81,7 +77,7 @@ TEST_ON(PlainGdb, "secrets: what is typed to the program stays out of the log") 
 }
 
 TEST_WITH_PARTS("secrets: an answer ends at its first line break") {
-  Rig rig(Setup::PlainGdb, takingPasswords());
+  Rig rig(Setup::PlainGdb, passwordOnly());
   const int launch = rig.client.send("launch", rig.configuration("values", {{"prompts", true}}));
   rig.client.request("cudap/answer", {{"id", rig.client.event("cudap/prompt").at("id")},
                                       {"answer", std::string(boardPassword) + "\r\nmore"}});

@@ -1,8 +1,5 @@
 // Real sudo, on a board that has two accounts.
 #include <csignal>
-#include <iostream>
-
-#include <unistd.h>
 
 #include "e2e/project.hpp"
 
@@ -10,10 +7,7 @@ namespace cudap::test {
 namespace {
 
 void withSudo(const BoardOptions& options, void (*test)(Rig&, Client&)) {
-  if (::geteuid() != 0) {
-    std::cout << "SKIPPED: it needs root, to give the board a second account\n";
-    return;
-  }
+  needTwoAccounts();
   Rig rig(Setup::CudaGdb, options);
   test(rig, rig.client);
   rig.finish();

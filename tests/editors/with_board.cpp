@@ -43,8 +43,8 @@ bool succeeds(char** command) {
 
 bool withBoard(const std::vector<std::string>& flags, char** command) {
   const auto has = [&](const char* flag) { return std::ranges::count(flags, flag) > 0; };
-  BoardOptions options{.cuda = true, .password = has("--password")};
-  if (options.password) options.sshdConfig = "PasswordAuthentication yes\nPubkeyAuthentication no";
+  BoardOptions options = has("--password") ? passwordOnly() : BoardOptions();
+  options.cuda = true;
   if (has("--passphrase")) options.passphrase = boardPassword;
   const Board board(options);
   if (has("--unknown-host")) writeFile(board.knownHosts(), "");

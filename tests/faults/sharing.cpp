@@ -1,8 +1,6 @@
 // Runs that share a board must not notice each other.
 #include <csignal>
 
-#include <unistd.h>
-
 #include "faults/site.hpp"
 
 namespace cudap::test {
@@ -79,10 +77,7 @@ TEST_WITH_PARTS("faults: two people debug on one account") {
 }
 
 TEST_WITH_PARTS("faults: two people debug as two accounts") {
-  if (::geteuid() != 0) {
-    MESSAGE("SKIPPED: it needs root, to give the board a second account");
-    return;
-  }
+  needTwoAccounts();
   Site site(Setup::CudaGdb, {.sudoers = "board ALL=(ALL) NOPASSWD: ALL"});
   debugAsTwoPeople(site, {{"sudo", true}});
 }

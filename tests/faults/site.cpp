@@ -73,10 +73,9 @@ Site::Robot Site::startRobot(const std::string& assignments) {
   Robot robot{nullptr, 0, rig.board.home() / fmt::format("robot-{}", robots_.size())};
   fs::create_directory(robot.folder);
   fs::copy(builtProgram("robot"), robot.folder);
-  const std::vector<std::string> argv = {
-      "ssh", "-F", rig.board.sshConfig(), "board",
+  const std::vector<std::string> argv = rig.board.sshCommand(
       fmt::format("cd {} && {} sh -c 'echo $$ >pid; exec ./robot sleep parked'; exit $?",
-                  robot.folder.string(), assignments)};
+                  robot.folder.string(), assignments));
   robot.login = std::make_unique<Child>(argv, rig.board.host() / "errors");
   const auto looping = [&] {
     std::ifstream(robot.folder / "pid") >> robot.pid;
@@ -103,11 +102,8 @@ std::vector<RunningProcess> Site::started() const {
 }
 
 void Site::noteRunFolders() {
-  const std::string name = "CUDAP_RUN=";
   for (const RunningProcess& process : started()) {
-    const std::string variables = readFile(fmt::format("/proc/{}/environ", process.pid));
-    if (const std::size_t mark = variables.find(name); mark != std::string::npos)
-      runFolders_.insert("/tmp/cudap-" + variables.substr(mark + name.size(), 16));
+    if (const auto folder = runFolderOf(process.pid)) runFolders_.insert(*folder);
   }
 }
 

@@ -200,9 +200,7 @@ void Board::configureSsh(const std::string& options) const {
                         knownHosts().string()));
 }
 
-std::string Board::shell(const std::string& line) const {
-  return run({"ssh", "-F", sshConfig(), "board", line});
-}
+std::string Board::shell(const std::string& line) const { return run(sshCommand(line)); }
 
 std::vector<RunningProcess> Board::processes() const {
   std::vector<RunningProcess> found = processesWith(marker());

@@ -44,6 +44,11 @@ struct BoardOptions {
   fs::path loginShell = "/bin/bash";
 };
 
+/// For a board that takes `boardPassword` and no key.
+inline BoardOptions passwordOnly() {
+  return {.sshdConfig = "PasswordAuthentication yes\nPubkeyAuthentication no", .password = true};
+}
+
 /// A throwaway sshd on loopback, with keys, an account and a home folder of its own.
 ///
 /// It cannot see the build folder, the programs' sources or `host()`. That takes user namespaces;
@@ -55,6 +60,10 @@ class Board {
 
   /// Runs a shell line there, and returns its output, which starts with the login's greeting.
   std::string shell(const std::string& line) const;  // NOLINT(modernize-use-nodiscard)
+  /// The command that runs a shell line there, for a `Child`.
+  [[nodiscard]] std::vector<std::string> sshCommand(const std::string& line) const {
+    return {"ssh", "-F", sshConfig(), "board", line};
+  }
   /// Has the alias "board", and leads to nothing of the user's own.
   [[nodiscard]] fs::path sshConfig() const { return host() / "ssh_config"; }
   /// Puts options in front of the usual ones, where they win.

@@ -140,12 +140,27 @@ int Child::wait() {
   return status_;
 }
 
+std::string readUpTo(const Child& child, const std::string& text) {
+  std::string shown;
+  while (shown.find(text) == std::string::npos) {
+    const std::string more = child.read();
+    if (more.empty()) throw std::runtime_error(shown.append("\nnever came to: ").append(text));
+    shown += more;
+  }
+  return shown;
+}
+
+std::string readToEnd(const Child& child) {
+  std::string output;
+  for (std::string chunk = child.read(); !chunk.empty(); chunk = child.read()) output += chunk;
+  return output;
+}
+
 std::string run(const std::vector<std::string>& argv, const Environment& more) {
   const Scratch scratch;
   Child child(argv, scratch / "errors", more);
   child.closeInput();
-  std::string output;
-  for (std::string chunk = child.read(); !chunk.empty(); chunk = child.read()) output += chunk;
+  std::string output = readToEnd(child);
   if (child.wait() != 0)
     throw std::runtime_error(argv[0] + " failed: " + readFile(scratch / "errors"));
   return output;

@@ -72,6 +72,10 @@ class Child {
   int status_ = -1;
 };
 
+/// Reads until the text has come, and returns all that did.
+std::string readUpTo(const Child& child, const std::string& text);
+std::string readToEnd(const Child& child);
+
 /// Returns the output, and throws unless the command succeeds.
 std::string run(const std::vector<std::string>& argv, const Environment& more = {});
 
