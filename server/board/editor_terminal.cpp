@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "server/common/error.hpp"
-#include "server/common/text.hpp"
 #include "transport/crypto.hpp"
 
 namespace cudap::board {
@@ -52,7 +51,7 @@ Task<std::string> EditorTerminal::open(Opener opener, Terminal& program) {
   pipe_ = co_await listener_->accept();
   listener_->close();
   std::optional<std::string> greeting;
-  if (pipe_) greeting = co_await readLine();
+  if (pipe_) greeting = co_await lines_.upTo('\n');
   if (!greeting) {
     throw Error(Error::Kind::Configuration,
                 fmt::format("The editor opened no terminal: {}.", failure_),
@@ -72,21 +71,10 @@ void EditorTerminal::close() {
   if (pipe_) pipe_->close();
 }
 
-Task<std::optional<std::string>> EditorTerminal::readLine() {
-  while (!contains(unread_, "\n")) {
-    const std::string chunk = co_await pipe_->read();
-    if (chunk.empty()) co_return std::nullopt;
-    unread_ += chunk;
-  }
-  std::string line = unread_.substr(0, unread_.find('\n'));
-  unread_.erase(0, line.size() + 1);
-  co_return line;
-}
-
 Task<> EditorTerminal::relay(Terminal& program) {
   try {
     for (;;) {
-      const std::optional<std::string> line = co_await readLine();
+      const std::optional<std::string> line = co_await lines_.upTo('\n');
       if (!line) co_return;
       std::istringstream words(*line);
       std::string kind;

@@ -8,6 +8,7 @@
 #include "server/board/terminal.hpp"
 #include "transport/host.hpp"
 #include "transport/local_socket.hpp"
+#include "transport/stream_reader.hpp"
 
 // Joins a terminal in the editor to the program's. The editor runs `cudap terminal SOCKET` there.
 //
@@ -31,14 +32,12 @@ class EditorTerminal {
   void close();
 
  private:
-  /// Nothing at the end.
-  Task<std::optional<std::string>> readLine();
   Task<> relay(Terminal& program);
 
   Executor executor_;
   std::optional<transport::SocketListener> listener_;
   std::unique_ptr<transport::Pipe> pipe_;
-  std::string unread_;
+  transport::StreamReader lines_{[this] { return pipe_->read(); }};
   std::string failure_;
 };
 

@@ -7,6 +7,7 @@
 #include "scripts/guard.hpp"
 #include "server/board/script.hpp"
 #include "transport/crypto.hpp"
+#include "transport/stream_reader.hpp"
 
 namespace cudap::board {
 namespace {
@@ -116,16 +117,13 @@ Task<> Guard::sendOrders() {
 
 Task<> Guard::listen() {
   std::string cause =
-      "cudap's guard has ended: it was killed, or heard nothing for 15 s. Start "
-      "again.";
+      "cudap's guard has ended: it was killed, or heard nothing for 15 s. Start again.";
   try {
-    for (std::string unread;;) {
-      const std::string chunk = co_await process_->read();
-      if (chunk.empty()) break;
-      unread += chunk;
-      for (std::size_t end = 0; (end = unread.find('\n')) != std::string::npos;
-           unread.erase(0, end + 1))
-        hear(std::string_view(unread).substr(0, end));
+    transport::StreamReader lines([this] { return process_->read(); });
+    for (;;) {
+      const std::optional<std::string> line = co_await lines.upTo('\n');
+      if (!line) break;
+      hear(*line);
     }
   } catch (const transport::Error& error) {
     cutOff_ = true;

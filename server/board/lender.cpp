@@ -8,6 +8,13 @@
 #include "server/common/text.hpp"
 
 namespace cudap::board {
+namespace {
+
+Error lenderEnded() {
+  return {Error::Kind::Board, "The board stopped sending its files.", "Start again."};
+}
+
+}  // namespace
 
 Task<> Lender::start(transport::Machine& machine, std::string token, std::string folder) {
   const transport::Command command =
@@ -38,11 +45,10 @@ Task<> Lender::request(std::vector<BoardFile> files) {
 
 Task<> Lender::receive(BoardFile file, std::function<void(std::string_view)> take) {
   for (std::uint64_t left = file.size; left > 0;) {
-    if (unread_.empty()) co_await fill();
-    const std::size_t size = std::min<std::uint64_t>(left, unread_.size());
-    take(std::string_view(unread_).substr(0, size));
-    unread_.erase(0, size);
-    left -= size;
+    const std::string bytes = co_await answers_.atMost(left);
+    if (bytes.empty()) throw lenderEnded();
+    take(bytes);
+    left -= bytes.size();
   }
   const std::string identity = co_await readLine();
   if (identity == file.identity) co_return;
@@ -51,18 +57,10 @@ Task<> Lender::receive(BoardFile file, std::function<void(std::string_view)> tak
               "Start again once nothing is being installed there.");
 }
 
-Task<> Lender::fill() {
-  const std::string chunk = co_await process_->read();
-  if (chunk.empty())
-    throw Error(Error::Kind::Board, "The board stopped sending its files.", "Start again.");
-  unread_ += chunk;
-}
-
 Task<std::string> Lender::readLine() {
-  while (!contains(unread_, "\n")) co_await fill();
-  std::string line = unread_.substr(0, unread_.find('\n'));
-  unread_.erase(0, line.size() + 1);
-  co_return line;
+  const std::optional<std::string> line = co_await answers_.upTo('\n');
+  if (!line) throw lenderEnded();
+  co_return *line;
 }
 
 }  // namespace cudap::board

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "transport/machine.hpp"
+#include "transport/stream_reader.hpp"
 
 namespace cudap::board {
 
@@ -30,11 +31,10 @@ class Lender {
   Task<> receive(BoardFile file, std::function<void(std::string_view)> take);
 
  private:
-  Task<> fill();
   Task<std::string> readLine();
 
   std::shared_ptr<transport::Process> process_;
-  std::string unread_;
+  transport::StreamReader answers_{[this] { return process_->read(); }};
 };
 
 }  // namespace cudap::board

@@ -72,8 +72,8 @@ constexpr auto table = std::to_array<Attribute>({
      [](const Value& value, Launch& launch) { launch.boardProgram = value.boardPath(); }},
     {"libraries", program, types::words,
      "Patterns for your own shared libraries, such as `libmynode*`, where the program is only "
-     "their host. Other libraries' symbols then load [on "
-     "demand](recipes.md#your-code-is-a-library).",
+     "their host. Other libraries' symbols then load on demand; see "
+     "[recipes](recipes.md#your-code-is-a-library).",
      [](const Value& value, Launch& launch) { launch.libraries = libraryPatternsIn(value); }},
     {"args", program, types::words,
      "Its arguments. A string is split at blanks and quotes as a shell would. Nothing is expanded "

@@ -206,10 +206,9 @@ TEST_ON(CudaGdb, "real cuda-gdb keeps breakpoints in the GPU's code pending on t
     CHECK_HAS(placed.at(i).message, "This is the GPU's code");
   }
   CHECK_HAS(client.gdb("info breakpoints"), "stop only if threadIdx.x == 3");
-  for (const Json& filter :
-       client.request("setExceptionBreakpoints", {{"filters", {"cuda_api_error", "cuda_launch"}}})
-           .value("breakpoints", Json()))
-    CHECK(filter.at("verified") == true);
+  const Json filters =
+      client.request("setExceptionBreakpoints", {{"filters", {"cuda_api_error", "cuda_launch"}}});
+  for (const int i : {0, 1}) CHECK(filters.at("breakpoints").at(i).at("verified") == true);
   CHECK_HAS(client.gdb("show cuda api_failures"), "stop");
   client.request("configurationDone");
   client.awaitExit();

@@ -113,6 +113,7 @@ TEST_CASE("envFile: lines are read as people write them") {
                     {"F", "a=b#c"},
                     {"G", std::nullopt},
                     {"H", ""}});
+  CHECK(environmentIn("export = 1\nunset = 2") == Environment{{"export", "1"}, {"unset", "2"}});
   for (const char* bad : {"secret", "1A=x", "A=\"open", "A='x' y", "=x", "unset a b"}) {
     CHECK_THROWS_WITH(environmentIn(std::string("A=1\n") + bad), doctest::Contains("Line 2 of"));
   }
