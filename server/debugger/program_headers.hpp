@@ -16,8 +16,8 @@ class ProgramHeaders {
 
   /// Behind each resume. Only the first asks.
   void locate();
-  /// Before each resume. It acts once, when the answer is in.
-  void cache();
+  /// At each stop. Only the first acts.
+  Task<> cache();
 
  private:
   Gdb& gdb_;

@@ -133,7 +133,6 @@ Task<Reply> RunControl::move(Command command) {
   heard_.reset();
   lateError_.clear();
   if (pauseWanted_) interrupt();
-  headers_.cache();
   Reply accepted = snapshot_.resume(command, journey_->focus());
   headers_.locate();
   co_await accepted.arrival();
@@ -179,6 +178,7 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
   }
   if (!alive) throw serverLost(lateError_);
 
+  co_await headers_.cache();
   co_await libraries_.update();
   facts.thread = snapshot_.top().thread;
   facts.place = co_await journey_->placeOf(snapshot_.top());

@@ -24,8 +24,8 @@ struct Context {
 /// Sends commands in a context.
 ///
 /// MI has no option that names a GPU thread, and many commands disturb the focus: in 12.1,
-/// listing the threads leaves it on the GPU but with the host's frames. So nothing is assumed of gdb's
-/// selection once any other command has been sent.
+/// listing the threads leaves it on the GPU but with the host's frames. So nothing is assumed of
+/// gdb's selection once any other command has been sent.
 class Selection {
  public:
   explicit Selection(Gdb& gdb) : gdb_(gdb) {}

@@ -1,5 +1,7 @@
 #include "server/debugger/snapshot.hpp"
 
+#include <cstdlib>
+
 #include <fmt/ranges.h>
 
 namespace cudap::debugger {
@@ -116,44 +118,56 @@ Reply Snapshot::resume(const Command& command, const std::optional<GpuThread>& f
 void Snapshot::refresh() {
   drop();
   current_ = false;
-  std::vector<Query> queries = {frames(0, topFrames - 1), frameInfo(), localTypes(), localValues()};
-  queries.insert(queries.end(), habits_.begin(), habits_.end());
-  std::set<std::string> sent = {threads().key()};
   if (watchesGpu_) coming_.focus = gdb_.send(focusQuery());
-  allowChanges(false);
-  for (const Query& query : queries) {
-    if (!sent.insert(query.key()).second) continue;
-    use(query.style);
-    coming_.answers.emplace_back(query, gdb_.send(query.command));
-  }
-  allowChanges(true);
+  for (const Query& query : {frames(0, topFrames - 1), frameInfo()})
+    coming_.place.emplace_back(query, gdb_.send(query.command));
+  // With the values last, the editor asks for the stack while gdb is still printing them. But the
+  // list of threads can take the frames away from a GPU thread.
+  coming_.valuesLast = kernels_.empty();
+  if (!coming_.valuesLast) askForValues();
   if (watchesGpu_) {
     coming_.kernels = gdb_.send(Command("-cuda-info-kernels"));
     coming_.gpuThreads = gdb_.send(Command("-cuda-info-threads", "kernel any"));
   }
-  // Last, since they can take the frames away from a GPU thread.
-  coming_.answers.emplace_back(threads(), gdb_.send(threads().command));
-  coming_.threads = gdb_.send(Command("-thread-list-ids"));
+  coming_.place.emplace_back(threads(), gdb_.send(threads().command));
+  coming_.thread = gdb_.send(Command::evaluate("$_gthread"));
+  if (coming_.valuesLast) askForValues();
+}
+
+void Snapshot::askForValues() {
+  std::set<std::string> sent = {frames(0, topFrames - 1).key(), frameInfo().key(), threads().key()};
+  std::vector<Query> queries = {localTypes(), localValues()};
+  queries.insert(queries.end(), habits_.begin(), habits_.end());
+  allowChanges(false);
+  for (const Query& query : queries) {
+    if (!sent.insert(query.key()).second) continue;
+    use(query.style);
+    coming_.values.emplace_back(query, gdb_.send(query.command));
+  }
+  allowChanges(true);
 }
 
 Task<bool> Snapshot::arrive() {
-  const Reply threadList = coming_.threads;
-  co_await threadList.arrival();
+  const Reply thread = coming_.thread;
+  co_await thread.arrival();
   const Coming come = std::exchange(coming_, {});
-  thread_ = threadList.results()["current-thread-id"].integer().value_or(0);
+  // In whatever radix the user has chosen.
+  thread_ = static_cast<int>(std::strtol(thread.results()["value"].text.c_str(), nullptr, 0));
   focus_ = focusOf(come.focus.results());
   kernels_ = kernelsOf(come.kernels.results());
   threadRuns_ = threadRunsOf(come.gpuThreads.results());
   selection_.setMayBeOnGpu(focus_.has_value());
   ++stop_;
   current_ = true;
-  for (const auto& [query, reply] : come.answers) remember(keyOf(top(), query), query, reply);
+  for (const auto& [query, reply] : come.values) remember(keyOf(top(), query), query, reply);
+  if (focus_ && come.valuesLast) drop();
+  for (const auto& [query, reply] : come.place) remember(keyOf(top(), query), query, reply);
   co_return thread_ != 0 || focus_;
 }
 
 void Snapshot::stay() {
   // The answers may be about the thread that was to step, not the one that had stopped.
-  for (const auto& [query, reply] : std::exchange(coming_, {}).answers) remember({}, query, reply);
+  for (const auto& [query, reply] : std::exchange(coming_, {}).values) remember({}, query, reply);
   drop();
   current_ = true;
 }

@@ -112,12 +112,14 @@ class Snapshot {
  private:
   using Key = std::tuple<int, std::optional<GpuThread>, int, std::string>;
   struct Coming {
-    std::vector<std::pair<Query, Reply>> answers;
-    Reply focus, kernels, gpuThreads, threads;
+    std::vector<std::pair<Query, Reply>> place, values;
+    Reply focus, kernels, gpuThreads, thread;
+    bool valuesLast = false;
   };
 
   static Key keyOf(const Context& context, const Query& query);
 
+  void askForValues();
   void allowChanges(bool allowed);
   void use(Style style);
   void remember(const Key& key, const Query& query, const Reply& reply);

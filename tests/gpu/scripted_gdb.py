@@ -200,8 +200,11 @@ class Gdb:
             del self.breakpoints[int(words[0])]
         elif operation == "-thread-select":
             self.lane, self.frames_lost = None, False
-        elif operation == "-thread-list-ids":
+        elif words == ["console", "thread find ."]:
             self.frames_lost = True
+        elif words == ["$_gthread"]:
+            return ',value="1"'
+        elif operation == "-thread-list-ids":
             return ',thread-ids={thread-id="1"},current-thread-id="1"'
         elif operation == "-stack-list-frames":
             frames = [frame("wait")] if self.stop_on_host else self.stack(on_host)
