@@ -105,9 +105,10 @@ class LocalProcess final : public Process {
     co_return bytes;
   }
 
-  Task<> write(std::string bytes) override {
-    co_await input_.write(std::move(bytes));
+  Task<bool> write(std::string bytes) override {
+    const bool taken = co_await input_.write(std::move(bytes));
     if (closed_) throw Cancelled();
+    co_return taken;
   }
 
   Task<> closeInput() override {

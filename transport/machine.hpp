@@ -24,8 +24,8 @@ class Process {
   /// The next bytes of its standard output and error; empty at their end. A process that is not
   /// read from is held up, so nothing piles up.
   virtual Task<std::string> read() = 0;
-  /// Bytes that the process no longer takes are dropped: its output tells why.
-  virtual Task<> write(std::string bytes) = 0;
+  /// False if the process takes no more: its output tells why.
+  virtual Task<bool> write(std::string bytes) = 0;
   virtual Task<> closeInput() = 0;
   /// For a command on a terminal.
   virtual Task<> resize(int columns, int rows) = 0;

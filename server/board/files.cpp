@@ -45,7 +45,8 @@ Task<> send(transport::Machine& machine, std::string token, std::istream& source
     const auto percent = static_cast<int>(
         std::min<std::streamoff>(sent * 100 / std::max<std::streamoff>(size, 1), 100));
     if (progress && std::exchange(told, percent) != percent) progress(percent);
-    co_await receiver->write(chunk);
+    const bool taken = co_await receiver->write(chunk);
+    if (!taken) break;
     sent += std::ssize(chunk);
   }
   co_await receiver->closeInput();

@@ -17,7 +17,8 @@ Task<> feedInput(std::shared_ptr<transport::Process> runner,
     for (;;) {
       std::string bytes = co_await input();
       if (bytes.empty()) break;
-      co_await runner->write(std::move(bytes));
+      const bool taken = co_await runner->write(std::move(bytes));
+      if (!taken) break;
     }
     co_await runner->closeInput();
   } catch (const transport::Error&) {

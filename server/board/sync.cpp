@@ -109,7 +109,8 @@ Task<> sendArchive(const Sync& sync, const FileTree& tree, const SyncPlan& plan,
     std::string bytes = co_await tar->read();
     if (bytes.empty()) break;
     sent += bytes.size();
-    co_await script.write(std::move(bytes));
+    const bool taken = co_await script.write(std::move(bytes));
+    if (!taken) co_return;
   }
   co_await tar->wait();  // The board counts what arrives.
 }

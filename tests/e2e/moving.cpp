@@ -72,6 +72,17 @@ TEST_ON(CudaGdb, "an upload shows progress and can be cancelled") {
   client.event("progressEnd");
 }
 
+TEST_WITH_PARTS("an upload ends as soon as the board takes no more") {
+  Rig rig(Setup::PlainGdb, {.ownTmp = true});
+  // Sparse, and far too large to be read to its end.
+  const fs::path huge = rig.board.host() / "huge";
+  writeFile(huge, "");
+  fs::resize_file(huge, std::uintmax_t{1} << 40);
+  rig.client.initialize();
+  const Json configuration = rig.configuration("", {{"program", huge}, {"boardDir", "/tmp/small"}});
+  CHECK_HAS(rig.client.refusal("launch", configuration), "No space left");
+}
+
 TEST_EVERYWHERE("a program that forks and execs stays debuggable") {
   rig.start("crowd.cpp", {"@after-fork", "@bottom"}, {{"args", "fork"}});
   CHECK(client.awaitStop().top.line == lineOf("crowd.cpp", "@after-fork"));

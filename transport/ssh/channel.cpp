@@ -51,7 +51,7 @@ class Channel final : public Process {
     co_return std::string(buffer_.data(), static_cast<std::size_t>(checked(size)));
   }
 
-  Task<> write(std::string bytes) override {
+  Task<bool> write(std::string bytes) override {
     for (std::string_view rest = bytes; !rest.empty();) {
       const long size = co_await drive([&]() -> long {
         if (outputHasEnded()) return LIBSSH2_ERROR_CHANNEL_CLOSED;
@@ -59,9 +59,11 @@ class Channel final : public Process {
         if (bytes.size() > 4096 && connection_->congested()) return LIBSSH2_ERROR_EAGAIN;
         return libssh2_channel_write(channel_, rest.data(), rest.size());
       });
-      if (size == LIBSSH2_ERROR_CHANNEL_CLOSED || size == LIBSSH2_ERROR_CHANNEL_EOF_SENT) break;
+      if (size == LIBSSH2_ERROR_CHANNEL_CLOSED || size == LIBSSH2_ERROR_CHANNEL_EOF_SENT)
+        co_return false;
       rest.remove_prefix(static_cast<std::size_t>(checked(size)));
     }
+    co_return true;
   }
 
   Task<> closeInput() override {

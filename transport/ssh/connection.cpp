@@ -143,7 +143,10 @@ Task<std::string> Connection::readBytes() {
 }
 
 Task<> Connection::writeBytes(std::string bytes) {
-  if (tunnel_) co_return co_await tunnel_->write(std::move(bytes));
+  if (tunnel_) {
+    co_await tunnel_->write(std::move(bytes));
+    co_return;
+  }
   error_code error;
   co_await asio::async_write(socket_->stream, asio::buffer(bytes),
                              asio::redirect_error(asio::use_awaitable, error));

@@ -74,7 +74,7 @@ class ProxyCommand final : public Process {
     throw Error("its ProxyCommand ended" + (said_.empty() ? "" : ", saying:" + said_));
   }
 
-  Task<> write(std::string bytes) override { return proxy_->write(std::move(bytes)); }
+  Task<bool> write(std::string bytes) override { return proxy_->write(std::move(bytes)); }
   Task<> closeInput() override { return proxy_->closeInput(); }
   Task<> resize(int columns, int rows) override { return proxy_->resize(columns, rows); }
   Task<int> wait() override { return proxy_->wait(); }
