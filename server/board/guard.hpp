@@ -35,7 +35,7 @@ class Guard {
   /// This run's private folder on the board. Its name needs no quoting, as gdbserver requires.
   [[nodiscard]] std::string folder() const { return "/tmp/cudap-" + token_; }
 
-  /// Names the program. `onGone` is called every few seconds once it has ended.
+  /// Names the program. `onGone` is called again and again once it has ended.
   void watch(int pid, std::function<void()> onGone = nullptr);
   /// Sends the program SIGSTOP.
   void pause();

@@ -236,7 +236,11 @@ void Breakpoints::update(BreakpointKind kind, Entry& entry, const mi::Breakpoint
     shown.state = State::Pending;
     shown.message = kernelNotLoaded;
   } else if (state.badCondition) {
-    fail(shown, "Its condition is not valid here. Check the names in it.");
+    // Only the first news of it comes with the cause, on the warning's last line.
+    const std::string_view cause =
+        warnings.empty() ? "Check the names in it." : trimmed(linesOf(warnings).back());
+    if (shown.state != State::Failed)
+      fail(shown, fmt::format("Its condition is not valid here. {}", cause));
   } else if (contains(warnings, "No line ") || contains(warnings, "No compiled code")) {
     fail(shown, fmt::format("The program has no code at or after line {} of this file. Rebuild it "
                             "if the file has changed.",

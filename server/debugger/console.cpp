@@ -131,8 +131,8 @@ std::string outputOf(const Reply& reply) {
 
 Task<Completions> complete(Snapshot& snapshot, Context context, std::string typed) {
   const std::optional<std::string> command = gdbCommandIn(typed);
-  // In old releases only `print` completes members. In new ones, the bracket keeps its options out.
-  std::string line = command ? *command : "print (" + typed;
+  // In old releases only `print` completes members. In new ones, the comma keeps its options out.
+  std::string line = command ? *command : "print 0," + typed;
   line.erase(0, line.find_first_not_of(" \t"));
   // Commands have hyphens in their names, and expressions between them.
   const auto belongs = [&](char c) {

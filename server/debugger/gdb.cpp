@@ -90,6 +90,15 @@ Task<> Gdb::watchForSilence() {
   }
 }
 
+void Gdb::giveUpBefore(std::uint64_t token) {
+  for (; !waiting_.empty() && waiting_.front()->token < token; waiting_.pop_front()) {
+    Reply::State& state = *waiting_.front();
+    state.arrived = true;
+    state.results.items.push_back({"msg", "gdb gave no answer.", {}});
+    state.changed.notify();
+  }
+}
+
 void Gdb::take(mi::Record record) {
   Reply::State* current = waiting_.empty() || programRunning_ ? nullptr : waiting_.front().get();
   const bool audible = record.kind == RecordKind::Console || record.kind == RecordKind::Log ||
@@ -119,6 +128,7 @@ void Gdb::take(mi::Record record) {
     case RecordKind::Result:
       programRunning_ = record.text == "running";
       lastWords_.clear();
+      if (record.token && *record.token <= lastToken_) giveUpBefore(*record.token);
       if (!waiting_.empty() && record.token == waiting_.front()->token) {
         Reply::State& state = *waiting_.front();
         state.arrived = true;

@@ -91,6 +91,8 @@ class Gdb final : private Wire::Listener {
  private:
   void listenTo(std::shared_ptr<Wire> wire);
   Task<> watchForSilence();
+  /// Fails the commands that gdb has passed over.
+  void giveUpBefore(std::uint64_t token);
   void take(mi::Record record) override;
   Task<> caughtUp() override;
   void lost(const std::optional<std::string>& cause) override;

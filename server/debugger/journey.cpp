@@ -45,12 +45,13 @@ Command Journey::command() const {
 
 Task<bool> Journey::outliveStepper() {
   if (!intent_.isStep() || intent_.gpu) co_return false;
-  const Reply list = snapshot_.ask(snapshot_.top(), Snapshot::threads());
+  // The snapshot's list still has a thread that has ended, if that is gdb's current one.
+  const Reply list = gdb_.send(Command("-thread-list-ids"));
   co_await list.arrival();
-  const std::vector<mi::Thread> threads = mi::threadsOf(list.console());
-  if (threads.empty() || std::ranges::count(threads, intent_.thread, &mi::Thread::id) > 0)
+  const std::vector<mi::Value>& ids = list.results()["thread-ids"].items;
+  if (ids.empty() || std::ranges::count(ids, std::to_string(intent_.thread), &mi::Value::text) > 0)
     co_return false;
-  gdb_.send(Command("-thread-select").argument(threads.front().id));
+  gdb_.send(Command("-thread-select").argument(ids.front().text));
   co_await runOff();
   co_return true;
 }

@@ -18,6 +18,7 @@ constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
     {"confirm", "off"},
     {"height", "0"},
     {"width", "0"},
+    {"style emoji", "off"},
     {"breakpoint pending", "on"},
     {"debuginfod enabled", "off"},
     {"remotetimeout", "60"},
@@ -141,7 +142,8 @@ Task<> attachTo(Gdb& gdb, Supervisor& supervisor, config::Target target) {
   // gdb answers before the process has stopped, but takes the next command only after that.
   const Reply stopped = gdb.send(Command("-thread-list-ids"));
   co_await stopped.arrival();
-  if (attached.ok()) co_return;
+  // cuda-gdb 13.2 never answers an attach through its server that works.
+  if (attached.ok() || !stopped.results()["thread-ids"].items.empty()) co_return;
   // The server gives the cause, and gdb only the fact.
   std::string words = co_await supervisor.serverErrors();
   words += attached.warnings();

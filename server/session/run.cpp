@@ -205,18 +205,29 @@ Task<> Run::reportAftermath() {
 }
 
 void Run::programStarted(int pid) {
+  goneSince_.reset();
   // A dump's process id may be anybody's by now.
   if (launch_.mode != Mode::CoreDump) board_->guard().watch(pid, [this] { programVanished(); });
 }
 
 void Run::programVanished() {
-  // gdb tells of a running program's end. Of a stopped one's, it would learn only at the next
-  // resume.
-  if (stopReason_ || debugger_.running()) return;
+  if (stopReason_) return;
+  // Of a stopped program's end, gdb would learn only at the next resume.
+  if (!debugger_.running()) {
+    listener_.notice(
+        "The program was ended by SIGKILL while it was stopped. `dmesg` on the board tells whether "
+        "memory ran out.");
+    programEnded(128 + signalNumber("SIGKILL"));
+    return;
+  }
+  // An old server can take the exit of a program with threads for that of its main thread alone.
+  // The wait for its word is longer than a stall of the link.
+  if (!goneSince_) goneSince_ = Clock::now();
+  if (Clock::now() - *goneSince_ < std::chrono::seconds(8)) return;
   listener_.notice(
-      "The program was ended by SIGKILL while it was stopped. `dmesg` on the board tells whether "
-      "memory ran out.");
-  programEnded(128 + signalNumber("SIGKILL"));
+      "The program has ended, but the debugger missed that, so its exit code is not known.");
+  stop(Error(Error::Kind::NotStopped, "The program has ended."));
+  onOver_();
 }
 
 void Run::interruptProgram() { board_->guard().pause(); }

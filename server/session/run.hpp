@@ -79,6 +79,7 @@ class Run final : private debugger::Supervisor {
   bool renewalRefused_ = false;
   std::optional<Error> stopReason_;
   std::optional<int> exitCode_;
+  std::optional<Clock::time_point> goneSince_;
   Mutex cleaning_;
   bool clean_ = false;
   Signal changed_;

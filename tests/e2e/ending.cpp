@@ -102,6 +102,16 @@ TEST_ON(Local, "a program that is killed at a stop ends the run unasked") {
   CHECK(client.awaitExit() == 128 + SIGKILL);
 }
 
+TEST_ON(PlainGdb, "a program whose end the server misses ends the run") {
+  rig.start("robot.cpp", {}, robotThatParks(rig, "spin"));
+  client.awaitOutput("working");
+  ::kill(rig.pidOf(rig.server().filename()), SIGSTOP);
+  ::kill(rig.pidOf("robot"), SIGKILL);
+  client.event("terminated");
+  CHECK_HAS(client.output("console"), "its exit code is not known");
+  CHECK(client.untaken("exited") == 0);
+}
+
 TEST_ON(PlainGdb, "a program whose main thread has ended still gets its stopSignal") {
   rig.runTo("robot.cpp", "@start", robotThatParks(rig, "headless"));
   const std::string status = "/proc/" + std::to_string(rig.pidOf("robot")) + "/status";

@@ -132,7 +132,10 @@ TEST_ON(CudaGdb, "a fault that repeats with no progress is shown after ten tries
 TEST_BOTH_SIDES("an exit during the recovery ends the run") {
   rig.runTo("signals.cpp", "@tasks", {{"args", {"leak", "exit"}}});
   client.request("next", {{"threadId", 1}});
-  CHECK(client.awaitExit() == 3);
+  client.event("terminated");
+  const bool missed = client.output("console").find("exit code is not known") != std::string::npos;
+  // The server of GDB 8.3 can miss it.
+  if (!missed || !platform().oldPrograms()) CHECK(client.event("exited").at("exitCode") == 3);
   CHECK(client.untaken("stopped") == 0);
 }
 

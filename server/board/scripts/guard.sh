@@ -5,8 +5,8 @@
 # its Ctrl+C, "release" undoes a stop that it made itself, "wake" wakes the debug server, "renew" makes
 # way for a second run, and any other is only a heartbeat. Each gets an empty line back, behind a line
 # "server TEXT" for each that the debug server has complained of since, and behind "gone" if the program had
-# ended by the last heartbeat. The end of input, or no line for `patience` seconds (0: no limit), starts the
-# clean-up, which says "full" if the disk is.
+# ended by the last heartbeat or "wake". The end of input, or no line for `patience` seconds (0: no
+# limit), starts the clean-up, which says "full" if the disk is.
 #
 # A `stop_signal` of 0 is for a program that was attached to, which is let go and lives on.
 #
@@ -53,6 +53,11 @@ kill_marked() {
 find_program() { read -r program <"$run_folder/program" && program_birth=$(birth); }
 
 wake_server() { read -r server <"$run_folder/server" && kill -CHLD "$server"; }
+
+check_program() {
+  [ -z "$missed" ] || echo gone
+  [ -z "$program" ] || ! program_gone || missed=yes
+}
 
 # Most waits are short, so the first few looks come early. usage: await CONDITION TWENTIETHS_OF_A_SECOND
 await() {
@@ -162,16 +167,13 @@ while order=$(timeout "$patience" sh -c 'read -r line && printf "%s" "$line"'); 
     pause) kill -STOP "$program" ;;
     interrupt) find_program && kill -INT "-$program" ;;
     release) kill -CONT "$program" ;;
-    wake) wake_server ;;
+    wake) wake_server; check_program ;;
     renew\ *) renew "${order#renew }" ;;
     program\ [1-9]*)
       program=${order#program }
       program_birth=$(birth) missed=''
       ;;
-    *)
-      [ -z "$missed" ] || echo gone
-      [ -z "$program" ] || ! program_gone || missed=yes
-      ;;
+    *) check_program ;;
   esac
   pass_on_errors
   echo
