@@ -141,6 +141,8 @@ void Debugger::interruptCall() { parts_->control.interruptCall(); }
 
 bool Debugger::running() const { return parts_->control.running(); }
 
+bool Debugger::ranOutOfThreads() const { return parts_->control.ranOutOfThreads(); }
+
 Task<std::vector<Destination>> Debugger::jumps(Source source, int line) {
   return parts_->destinations.jumps(parts_->contextOf({}), parts_->resolved(std::move(source)),
                                     line);

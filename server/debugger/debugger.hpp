@@ -55,6 +55,8 @@ class Debugger {
   /// Breaks off a function call that an expression makes, if there is one.
   void interruptCall();
   [[nodiscard]] bool running() const;
+  /// Whether the last stop was for want of threads. It is then likely an exit that gdb missed.
+  [[nodiscard]] bool ranOutOfThreads() const;
   Task<std::vector<Destination>> jumps(Source source, int line);
   Task<std::vector<Destination>> calls(int frameId);
 

@@ -80,6 +80,14 @@ void Libraries::handle(const mi::Record& record) {
     loaded_.push_back(record.results["target-name"].text);
 }
 
+void Libraries::overhear(const mi::Record& record) {
+  constexpr std::string_view start = "warning: Failed to map shared library \"";
+  const std::size_t end = record.text.rfind('"');
+  if (catchpoint_ && record.kind == mi::Record::Kind::Log && record.text.starts_with(start) &&
+      end >= start.size())
+    loaded_.push_back(record.text.substr(start.size(), end - start.size()));
+}
+
 Task<> Libraries::update() {
   if (loaded_.empty()) co_return;
   std::vector<std::string> paths = std::exchange(loaded_, {});

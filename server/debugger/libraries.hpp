@@ -26,6 +26,8 @@ class Libraries {
   /// From now on, only those that match and the system's core ones get their symbols as they load.
   Task<> limitSymbols(std::vector<std::string> patterns);
   void handle(const mi::Record& record);
+  /// Of a library that is not in its sysroot yet, cuda-gdb 13.2 tells only in a warning.
+  void overhear(const mi::Record& record);
   [[nodiscard]] bool caused(const mi::Stop& stop) const {
     return catchpoint_ && stop.breakpoint == catchpoint_;
   }

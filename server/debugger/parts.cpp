@@ -49,6 +49,8 @@ void Debugger::Parts::handle(const mi::Record& record) {
 
 bool Debugger::Parts::overhear(const mi::Record& record) {
   breakpoints.overhear(record);
+  libraries.overhear(record);
+  control.overhear(record);
   return logpoints.overhear(record) || troubles.overhear(record);
 }
 

@@ -360,6 +360,11 @@ void RunControl::handle(const mi::Record& record) {
   }
 }
 
+void RunControl::overhear(const mi::Record& record) {
+  if (record.kind == mi::Record::Kind::Result && record.text == "running") ranOutOfThreads_ = false;
+  if (record.text.starts_with("No unwaited-for children left")) ranOutOfThreads_ = true;
+}
+
 void RunControl::close() {
   if (journey_) endJourney();
   state_ = State::Ended;

@@ -64,6 +64,9 @@ class RunControl {
   [[nodiscard]] int programPid() const { return interruptible_ && !programGone_ ? programPid_ : 0; }
   void requireStopped() const;
   void handle(const mi::Record& record);
+  void overhear(const mi::Record& record);
+  /// Whether the last resume ended with no thread left that ran, but with no exit either.
+  [[nodiscard]] bool ranOutOfThreads() const { return ranOutOfThreads_; }
   /// After gdb was closed.
   void close();
 
@@ -126,6 +129,7 @@ class RunControl {
   /// What gdb said since the last resume.
   std::optional<StopFacts> heard_;
   std::string lateError_;
+  bool ranOutOfThreads_ = false;
 };
 
 }  // namespace cudap::debugger

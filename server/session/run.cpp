@@ -212,18 +212,22 @@ void Run::programStarted(int pid) {
 
 void Run::programVanished() {
   if (stopReason_) return;
-  // Of a stopped program's end, gdb would learn only at the next resume.
-  if (!debugger_.running()) {
+  if (debugger_.ranOutOfThreads()) {
+    endWithoutExitCode();
+  } else if (debugger_.running()) {
+    // The wait for gdb's word is longer than a stall of the link.
+    if (!goneSince_) goneSince_ = Clock::now();
+    if (Clock::now() - *goneSince_ > std::chrono::seconds(8)) endWithoutExitCode();
+  } else {
+    // gdb would learn of that only at the next resume.
     listener_.notice(
         "The program was ended by SIGKILL while it was stopped. `dmesg` on the board tells whether "
         "memory ran out.");
     programEnded(128 + signalNumber("SIGKILL"));
-    return;
   }
-  // An old server can take the exit of a program with threads for that of its main thread alone.
-  // The wait for its word is longer than a stall of the link.
-  if (!goneSince_) goneSince_ = Clock::now();
-  if (Clock::now() - *goneSince_ < std::chrono::seconds(8)) return;
+}
+
+void Run::endWithoutExitCode() {
   listener_.notice(
       "The program has ended, but the debugger missed that, so its exit code is not known.");
   stop(Error(Error::Kind::NotStopped, "The program has ended."));
@@ -260,6 +264,10 @@ void Run::programEnded(int exitCode) {
 
 void Run::debuggerFailed(const std::string& cause) {
   if (stopReason_) return;
+  if (debugger_.ranOutOfThreads()) {
+    endWithoutExitCode();  // cuda-gdb 12.1 aborts then.
+    return;
+  }
   stop(Error(Error::Kind::Debugger, cause));
   if (stage_ == Stage::Launching) {
     spawn(executor_, cleanUp(/*hangUp=*/true));  // The launch's own failure tells the user.

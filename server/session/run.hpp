@@ -60,6 +60,8 @@ class Run final : private debugger::Supervisor {
   /// Tells what only the clean-up has shown.
   Task<> reportAftermath();
   void programVanished();
+  /// An old server can take the exit of a program with threads for that of its main thread alone.
+  void endWithoutExitCode();
 
   Executor executor_;
   Log& log_;

@@ -55,7 +55,8 @@ Json set(Client& client, int parent, const std::string& name, const std::string&
 
 TEST_EVERYWHERE("vectors and strings and arrays are readable") {
   checkStandardContainers(client, rig.runTo("rich.cpp", "@calls"));
-  CHECK(occurrences(client.output("console"), "has no Python") == 0);
+  CHECK(occurrences(client.output("console"), "has no Python") ==
+        (debuggerIs("cuda-13.2") ? 1 : 0));
 }
 
 TEST_ON(PlainGdb, "case 8: with no Python they are readable too and there is one notice") {
@@ -72,6 +73,7 @@ TEST_ON(PlainGdb, "case 8: with no Python they are readable too and there is one
 
 static void needPrinters() {
   skipIf(platform().oldPrograms(), "the C++ library for old debuggers has no pretty printers");
+  skipIf(debuggerIs("cuda-13.2"), "conda-forge's cuda-gdb 13.2 has no Python");
 }
 
 static void checkPrinters(Rig& rig, Client& client, const Json& more = Json::object()) {
