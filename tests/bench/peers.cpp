@@ -25,6 +25,10 @@ using Column = Cost Costs::*;
 
 bool isOurs(Contender contender) { return contender <= Contender::CudapOnHost; }
 
+Cost costOfStep(Trial& trial) {
+  return medianOf(41, [&] { return costOf(trial.relay, [&] { trial.step(); }); });
+}
+
 Costs costsOf(const Bench& bench, Contender contender, Delay delay) {
   std::unique_ptr<Trial> trial;
   Costs costs;
@@ -34,7 +38,7 @@ Costs costsOf(const Bench& bench, Contender contender, Delay delay) {
         [&] { trial = startWorkload(bench.board, contender, delay, bench.workload); });
     return Cost{time, trial->relay.roundTrips};
   });
-  costs.step = medianOf(41, [&] { return costOf(trial->relay, [&] { trial->step(); }); });
+  costs.step = costOfStep(*trial);
   viewMore(trial->client, trial->view);
   costs.stepWithMore = medianOf(41, [&] {
     return costOf(trial->relay, [&] {
@@ -45,12 +49,27 @@ Costs costsOf(const Bench& bench, Contender contender, Delay delay) {
   return costs;
 }
 
-double fastestPeer(const Results& results, Delay delay, Column column) {
-  std::vector<double> times;
+Contender fastestPeer(const Results& results, Delay delay, Column column) {
+  std::map<double, Contender> byTime;
   for (const auto& [contender, costs] : results) {
-    if (!isOurs(contender)) times.push_back((costs.at(delay).*column).milliseconds);
+    if (!isOurs(contender)) byTime.emplace((costs.at(delay).*column).milliseconds, contender);
   }
-  return std::ranges::min(times);
+  return byTime.begin()->second;
+}
+
+/// With no delay, one launch's steps differ from the next one's by a fifth, which is more than the
+/// two adapters differ. So they take turns, and the median of the pairs counts.
+double undelayedStepRatio(const Bench& bench, Contender peer) {
+  const auto timeOf = [&](Contender contender) {
+    return costOfStep(*startWorkload(bench.board, contender, {}, bench.workload)).milliseconds;
+  };
+  std::array<double, 21> ratios{};
+  for (double& ratio : ratios) {
+    const double ours = timeOf(Contender::Cudap);
+    ratio = ours / timeOf(peer);
+  }
+  std::ranges::sort(ratios);
+  return ratios[ratios.size() / 2];
 }
 
 Panel printTable(const Results& results, const char* title, Column column) {
@@ -73,24 +92,26 @@ Panel printTable(const Results& results, const char* title, Column column) {
   return panel;
 }
 
-void score(const Results& results, Scoreboard& scores) {
-  const auto ratio = [&](Delay delay, Column column) {
-    return (results.at(Contender::Cudap).at(delay).*column).milliseconds /
-           fastestPeer(results, delay, column);
+void score(const Bench& bench, const Results& results) {
+  Scoreboard& scores = bench.scores;
+  const auto time = [&](Contender contender, Column column) {
+    return (results.at(contender).at(usualDelay).*column).milliseconds;
   };
-  const auto firstStop = [&](Contender contender) {
-    return results.at(contender).at(usualDelay).firstStop.milliseconds;
+  const auto ratio = [&](Column column) {
+    return time(Contender::Cudap, column) / time(fastestPeer(results, usualDelay, column), column);
   };
   const Costs& ours = results.at(Contender::Cudap).at(usualDelay);
   scores.addRoundTrips("Step", ours.step, 1, 1);
-  scores.add("Step, to the fastest peer's", ratio(usualDelay, &Costs::step), "×", 0.33);
+  scores.add("Step, to the fastest peer's", ratio(&Costs::step), "×", 0.33);
   scores.note("Step, beyond its round trip", ours.step.milliseconds - usualDelay.count(), "ms", 5);
-  scores.add("Step with no delay, to the fastest peer's", ratio(Delay(0), &Costs::step), "×", 1);
+  scores.add("Step with no delay, to the fastest peer's",
+             undelayedStepRatio(bench, fastestPeer(results, Delay(0), &Costs::step)), "×", 1);
   scores.addRoundTrips("Step with 5 watches and 3 structs", ours.stepWithMore, 1, 1);
-  scores.add("First stop, to the fastest peer's", ratio(usualDelay, &Costs::firstStop), "×", 1,
-             0.6);
+  scores.add("First stop, to the fastest peer's", ratio(&Costs::firstStop), "×", 1, 0.6);
   scores.add("First stop from the host, to cdt-gdb-adapter's with a sysroot",
-             firstStop(Contender::CudapOnHost) / firstStop(Contender::CdtWithSysroot), "×", 1);
+             time(Contender::CudapOnHost, &Costs::firstStop) /
+                 time(Contender::CdtWithSysroot, &Costs::firstStop),
+             "×", 1);
 }
 
 }  // namespace
@@ -113,7 +134,7 @@ void comparePeers(const Bench& bench) {
                                      printTable(results, "First stop", &Costs::firstStop)};
   printTable(results, "Step with 5 watches and 3 structs", &Costs::stepWithMore);
   writeFile(fs::path(CUDAP_BUILD_DIR) / "performance.svg", chartOf(panels));
-  score(results, bench.scores);
+  score(bench, results);
 }
 
 }  // namespace cudap::test
