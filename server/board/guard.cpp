@@ -41,8 +41,9 @@ Task<> Guard::start(transport::Machine& machine, Duty duty) {
   spawn(executor_, listen());
 }
 
-void Guard::watch(int pid, std::function<void()> onGone) {
+void Guard::watch(int pid, std::function<void()> onGone, std::function<void()> onServerGone) {
   onGone_ = std::move(onGone);
+  onServerGone_ = std::move(onServerGone);
   order("program " + std::to_string(pid));
 }
 
@@ -61,6 +62,7 @@ Task<std::string> Guard::serverErrors() {
 
 Task<bool> Guard::renew(std::string terminal, std::string terminalModes, std::string program) {
   renewed_ = false;
+  onGone_ = onServerGone_ = nullptr;  // They belong to the run that is over.
   co_await orderAndWait(fmt::format("renew {} {} {}", terminal, terminalModes, program));
   co_return renewed_;
 }
@@ -87,6 +89,7 @@ void Guard::hear(std::string_view line) {
   constexpr std::string_view fromServer = "server ";
   renewed_ = renewed_ || line == "renewed";
   diskFull_ = diskFull_ || line == "full";
+  if (line == "deserted" && onServerGone_) onServerGone_();
   if (line == "gone" && onGone_) onGone_();
   if (line.empty()) {
     ++carriedOut_;

@@ -35,8 +35,9 @@ class Guard {
   /// This run's private folder on the board. Its name needs no quoting, as gdbserver requires.
   [[nodiscard]] std::string folder() const { return "/tmp/cudap-" + token_; }
 
-  /// Names the program. `onGone` is called again and again once it has ended.
-  void watch(int pid, std::function<void()> onGone = nullptr);
+  /// Names the program. `onGone` is called again and again once it has ended, and `onServerGone`
+  /// once the debug server has. A server can take the program with it, so that call comes first.
+  void watch(int pid, std::function<void()> onGone, std::function<void()> onServerGone);
   /// Sends the program SIGSTOP.
   void pause();
   /// Sends it SIGCONT.
@@ -78,6 +79,7 @@ class Guard {
   Hook onLost_;
   Hook onServerError_;
   std::function<void()> onGone_;
+  std::function<void()> onServerGone_;
   std::string token_;
   std::shared_ptr<transport::Process> process_;
   std::string orders_;

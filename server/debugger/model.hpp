@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "server/common/error.hpp"
 #include "server/debugger/gpu/model.hpp"
 #include "transport/async.hpp"
 
@@ -238,5 +239,8 @@ class Supervisor {
   /// Debugging cannot go on.
   virtual void debuggerFailed(const std::string& cause) = 0;
 };
+
+/// The cause for `debuggerFailed` when the debug server has ended.
+Error serverLost(const std::string& gdbsWords = {});
 
 }  // namespace cudap::debugger

@@ -28,14 +28,14 @@ std::string stallMessage(const Intent& intent, const config::AutoResume& setting
           : R"( If a CUDA call never comes back, set "autoResume": { "interruptAfterSeconds": 5 }.)");
 }
 
+}  // namespace
+
 Error serverLost(const std::string& gdbsWords) {
   return {
       Error::Kind::Debugger,
       fmt::format("The debugger lost the program{}{}", gdbsWords.empty() ? "." : ": ", gdbsWords),
       "Its server was killed or has crashed; `dmesg` on the board tells whether memory ran out."};
 }
-
-}  // namespace
 
 RunControl::RunControl(Executor executor, const config::Launch& launch, Gdb& gdb,
                        Snapshot& snapshot, Libraries& libraries, Sources& sources,

@@ -207,7 +207,14 @@ Task<> Run::reportAftermath() {
 void Run::programStarted(int pid) {
   goneSince_.reset();
   // A dump's process id may be anybody's by now.
-  if (launch_.mode != Mode::CoreDump) board_->guard().watch(pid, [this] { programVanished(); });
+  if (launch_.mode == Mode::CoreDump) return;
+  board_->guard().watch(
+      pid, [this] { programVanished(); }, [this] { serverVanished(); });
+}
+
+void Run::serverVanished() {
+  // gdb tells of that by itself only while the program runs.
+  if (!debugger_.running()) debuggerFailed(debugger::serverLost().what());
 }
 
 void Run::programVanished() {

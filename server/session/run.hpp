@@ -60,6 +60,7 @@ class Run final : private debugger::Supervisor {
   /// Tells what only the clean-up has shown.
   Task<> reportAftermath();
   void programVanished();
+  void serverVanished();
   /// An old server can take the exit of a program with threads for that of its main thread alone.
   void endWithoutExitCode();
 

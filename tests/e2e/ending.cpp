@@ -102,6 +102,14 @@ TEST_ON(Local, "a program that is killed at a stop ends the run unasked") {
   CHECK(client.awaitExit() == 128 + SIGKILL);
 }
 
+TEST_BOTH_SIDES("a server that is killed at a stop is blamed, and not the program") {
+  rig.runTo("robot.cpp", "@turn");
+  ::kill(rig.pidOf(rig.server().filename()), SIGKILL);
+  client.event("terminated");
+  CHECK_HAS(client.output("stderr"), "Its server was killed");
+  CHECK(client.output("console").find("SIGKILL") == std::string::npos);
+}
+
 TEST_ON(PlainGdb, "a program whose end the server misses ends the run") {
   rig.start("robot.cpp", {}, robotThatParks(rig, "spin"));
   client.awaitOutput("working");

@@ -4,9 +4,9 @@
 # Each line of input is an order: "program PID" names the program, "pause" stops it, "interrupt" is
 # its Ctrl+C, "release" undoes a stop that it made itself, "wake" wakes the debug server, "renew" makes
 # way for a second run, and any other is only a heartbeat. Each gets an empty line back, behind a line
-# "server TEXT" for each that the debug server has complained of since, and behind "gone" if the program had
-# ended by the last heartbeat or "wake". The end of input, or no line for `patience` seconds (0: no
-# limit), starts the clean-up, which says "full" if the disk is.
+# "server TEXT" for each that the debug server has complained of since. A heartbeat or "wake" also gets
+# "gone" if the program had ended by the last one, and before that "deserted" if the server has. The end of
+# input, or no line for `patience` seconds (0: no limit), starts the clean-up, which says "full" if the disk is.
 #
 # A `stop_signal` of 0 is for a program that was attached to, which is let go and lives on.
 #
@@ -54,7 +54,13 @@ find_program() { read -r program <"$run_folder/program" && program_birth=$(birth
 
 wake_server() { read -r server <"$run_folder/server" && kill -CHLD "$server"; }
 
+# usage: has_ended debugger|server
+has_ended() { read -r id <"$run_folder/$1" && ! grep -qs . "/proc/$id/cmdline"; }
+
 check_program() {
+  # A server also ends when its gdb does, and is then not to blame.
+  [ -n "$program" ] && has_ended server && { [ "$listener" = server ] || ! has_ended debugger; } &&
+    echo deserted
   [ -z "$missed" ] || echo gone
   [ -z "$program" ] || ! program_gone || missed=yes
 }
@@ -130,8 +136,8 @@ renew() {
 
 # cuda-gdbserver never removes its temporary folder, and cuda-gdb does only if it quits by itself.
 remove_debuggers_files() {
-  cat "$run_folder/debugger" "$run_folder/server" | while read -r id; do
-    grep -qs . "/proc/$id/cmdline" || rm -rf -- "${TMPDIR:-/tmp}/cuda-dbg/${id:?}"
+  for role in debugger server; do
+    has_ended $role && rm -rf -- "${TMPDIR:-/tmp}/cuda-dbg/${id:?}"
   done
 }
 
