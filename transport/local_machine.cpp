@@ -1,8 +1,10 @@
 #include "transport/local_machine.hpp"
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <tuple>
 
 // JetPack 4's kernel has no pidfd_open.
 #define BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN
@@ -39,20 +41,30 @@ struct Ends {
   int childOutput;
 };
 
-Ends openPipes() {
-  std::array<int, 2> input{};
-  std::array<int, 2> output{};
-  checked(::pipe(input.data()));
-  checked(::pipe(output.data()));
-  return {input[1], output[0], input[0], output[1]};
-}
-
-Ends openTerminal() {
-  const int master = checked(::posix_openpt(O_RDWR | O_NOCTTY));
-  checked(::grantpt(master));
-  checked(::unlockpt(master));
-  const int slave = checked(::open(::ptsname(master), O_RDWR | O_NOCTTY));
-  return {checked(::dup(master)), master, slave, checked(::dup(slave))};
+/// Closes what was opened before a failure, too.
+Ends openEnds(bool terminal) {
+  std::vector<int> opened;
+  const Finally closeOpened([&] { std::ranges::for_each(opened, ::close); });
+  const auto add = [&](int descriptor) { return opened.emplace_back(checked(descriptor)); };
+  const auto addPipe = [&] {
+    std::array<int, 2> pipe{};
+    checked(::pipe(pipe.data()));
+    return std::pair{add(pipe[0]), add(pipe[1])};
+  };
+  Ends ends{};
+  if (terminal) {
+    ends.parentOutput = add(::posix_openpt(O_RDWR | O_NOCTTY));
+    checked(::grantpt(ends.parentOutput));
+    checked(::unlockpt(ends.parentOutput));
+    ends.childInput = add(::open(::ptsname(ends.parentOutput), O_RDWR | O_NOCTTY));
+    ends.parentInput = add(::dup(ends.parentOutput));
+    ends.childOutput = add(::dup(ends.childInput));
+  } else {
+    std::tie(ends.childInput, ends.parentInput) = addPipe();
+    std::tie(ends.parentOutput, ends.childOutput) = addPipe();
+  }
+  opened.clear();
+  return ends;
 }
 
 /// Runs in the child, before exec.
@@ -180,7 +192,7 @@ class LocalProcess final : public Process {
 Task<std::shared_ptr<Process>> LocalMachine::start(Command command) {
   const Executor executor = co_await asio::this_coro::executor;
   processes_.throwIfClosed();
-  const Ends ends = command.terminal ? openTerminal() : openPipes();
+  const Ends ends = openEnds(command.terminal);
   auto started = std::make_shared<LocalProcess>(executor, command, ends);
   processes_.add(started);
   co_return started;

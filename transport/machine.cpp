@@ -20,17 +20,13 @@ Task<Outcome> finish(Process& process) {
 Task<Outcome> run(Machine& machine, Command command, Clock::duration limit, std::string input) {
   const Executor executor = co_await boost::asio::this_coro::executor;
   const std::shared_ptr<Process> process = co_await machine.start(command);
-  bool late = false;
-  const Alarm deadline(executor, limit, [&] {
-    late = true;
-    process->close();
-  });
+  const Deadline deadline(executor, limit, *process);
   try {
     co_await process->write(std::move(input));
     co_await process->closeInput();
     co_return co_await finish(*process);
   } catch (const Cancelled&) {
-    if (!late) throw;
+    if (!deadline.passed()) throw;
     throw Error(fmt::format("`{}` did not finish within {} s.", command.argv.front(),
                             std::chrono::duration_cast<std::chrono::seconds>(limit).count()),
                 "Check for a shell start-up file or an SSH configuration that waits on something.");

@@ -35,6 +35,23 @@ class Process {
   virtual void close() = 0;
 };
 
+/// Closes a process after a time, unless it is destroyed first.
+class Deadline {
+ public:
+  Deadline(const Executor& executor, Clock::duration limit, Process& process)
+      : alarm_(executor, limit, [this, &process] {
+          passed_ = true;
+          process.close();
+        }) {}
+
+  /// Whether a Cancelled came of this deadline.
+  [[nodiscard]] bool passed() const { return passed_; }
+
+ private:
+  mutable bool passed_ = false;
+  Alarm alarm_;
+};
+
 /// Somewhere to run processes.
 class Machine {
  public:

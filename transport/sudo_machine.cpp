@@ -12,11 +12,7 @@ constexpr std::string_view sudoAdmits = "[cudap: sudo admits]";
 /// Reads up to one of the marks. Without one, sudo has ended or hangs.
 Task<std::string> hearSudo(Process& sudo) {
   const Executor executor = co_await boost::asio::this_coro::executor;
-  bool late = false;
-  const Alarm deadline(executor, std::chrono::seconds(30), [&] {
-    late = true;
-    sudo.close();
-  });
+  const Deadline deadline(executor, std::chrono::seconds(30), sudo);
   std::string heard;
   try {
     while (heard.find(sudoAsks) == std::string::npos && !heard.ends_with(sudoAdmits)) {
@@ -25,7 +21,7 @@ Task<std::string> hearSudo(Process& sudo) {
       heard.erase(0, heard.size() - std::min<std::size_t>(heard.size(), 1000)).append(more);
     }
   } catch (const Cancelled&) {
-    if (!late) throw;
+    if (!deadline.passed()) throw;
     heard += " (no answer in 30 s)";
   }
   co_return heard;

@@ -6,6 +6,8 @@
 
 #include "server/common/error.hpp"
 #include "transport/crypto.hpp"
+#include "transport/host.hpp"
+#include "transport/own_terminal.hpp"
 
 namespace cudap::board {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "server/board/terminal.hpp"
-#include "transport/host.hpp"
+#include "transport/event_loop.hpp"
 #include "transport/local_socket.hpp"
 #include "transport/stream_reader.hpp"
 

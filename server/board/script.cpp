@@ -44,11 +44,7 @@ Answers answersIn(std::string_view output) {
 Task<std::string> awaitAnswer(transport::Process& process, std::string name) {
   constexpr std::size_t mostNoise = std::size_t{1} << 20;
   const Executor executor = co_await boost::asio::this_coro::executor;
-  bool late = false;
-  const Alarm deadline(executor, std::chrono::seconds(30), [&] {
-    late = true;
-    process.close();
-  });
+  const transport::Deadline deadline(executor, std::chrono::seconds(30), process);
 
   std::string output;
   try {
@@ -60,7 +56,7 @@ Task<std::string> awaitAnswer(transport::Process& process, std::string name) {
       if (answers.contains(name)) co_return answers.at(name);
     }
   } catch (const transport::Cancelled&) {
-    if (!late) throw;
+    if (!deadline.passed()) throw;
     output += "no answer in 30 s";
   }
   throw Error(

@@ -11,6 +11,7 @@
 #include "server/config/launch_file.hpp"
 #include "server/config/values.hpp"
 #include "transport/host.hpp"
+#include "transport/own_terminal.hpp"
 
 namespace cudap::cli {
 namespace {

@@ -5,6 +5,8 @@
 #include "server/cli/subcommands.hpp"
 #include "server/common/text.hpp"
 #include "server/requests/adapter.hpp"
+#include "transport/event_loop.hpp"
+#include "transport/own_terminal.hpp"
 
 namespace {
 

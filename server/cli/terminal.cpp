@@ -1,5 +1,6 @@
 #include "server/board/editor_terminal.hpp"
 #include "server/cli/subcommands.hpp"
+#include "transport/event_loop.hpp"
 
 namespace cudap::cli {
 

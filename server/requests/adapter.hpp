@@ -1,6 +1,6 @@
 #pragma once
 
-#include "transport/host.hpp"
+#include "transport/event_loop.hpp"
 
 namespace cudap::requests {
 

@@ -12,6 +12,7 @@
 #include "server/common/text.hpp"
 #include "server/config/parse.hpp"
 #include "server/tools/visit.hpp"
+#include "transport/host.hpp"
 #include "transport/local_machine.hpp"
 
 namespace cudap::tools {
@@ -55,7 +56,7 @@ Task<Clock::duration> measureRoundTrip(transport::Machine& machine) {
   transport::Command command;
   command.argv = {"cat"};
   const std::shared_ptr<transport::Process> echo = co_await machine.start(command);
-  const Alarm deadline(executor, std::chrono::seconds(30), [&] { echo->close(); });
+  const transport::Deadline deadline(executor, std::chrono::seconds(30), *echo);
   Clock::duration least = Clock::duration::max();
   try {
     for (int round = 0; round < 4; ++round) {

@@ -2,6 +2,7 @@
 
 #include "server/board/script.hpp"
 #include "server/common/error.hpp"
+#include "transport/own_terminal.hpp"
 
 namespace cudap::tools {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "transport/host.hpp"
+#include "transport/own_terminal.hpp"
 
 namespace cudap::tools {
 

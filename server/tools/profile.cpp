@@ -9,8 +9,10 @@
 #include "server/board/script.hpp"
 #include "server/common/error.hpp"
 #include "server/common/text.hpp"
+#include "server/tools/gpu_totals.hpp"
 #include "server/tools/gpu_trace.hpp"
 #include "server/tools/results.hpp"
+#include "server/tools/timeline.hpp"
 
 namespace cudap::tools {
 namespace {

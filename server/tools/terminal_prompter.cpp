@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "server/common/text.hpp"
+#include "transport/host.hpp"
+#include "transport/own_terminal.hpp"
 
 namespace cudap::tools {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "transport/host.hpp"
+#include "transport/event_loop.hpp"
 #include "transport/prompter.hpp"
 
 namespace cudap::tools {

@@ -5,6 +5,7 @@
 #include "server/board/link.hpp"
 #include "server/tools/notices.hpp"
 #include "server/tools/terminal_prompter.hpp"
+#include "transport/event_loop.hpp"
 
 namespace cudap::tools {
 

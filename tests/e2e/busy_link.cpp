@@ -5,7 +5,7 @@
 #include "server/board/files.hpp"
 #include "server/board/link.hpp"
 #include "server/debugger/debugger.hpp"
-#include "transport/host.hpp"
+#include "transport/event_loop.hpp"
 
 namespace cudap::test {
 namespace {
@@ -100,7 +100,7 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
   void focusChanged(const std::optional<debugger::GpuFocus>& /*focus*/) override {}
   void alert(const std::string& /*text*/) override {}
   void notice(const std::string& /*text*/) override {}
-  void programStarted(int pid) override { board_->guard().watch(pid); }
+  void programStarted(int pid) override { board_->guard().watch(pid, nullptr, nullptr); }
   void interruptProgram() override { board_->guard().pause(); }
   void releaseProgram() override { board_->guard().release(); }
   void debuggerSilent() override { board_->guard().wakeServer(); }

@@ -2,9 +2,11 @@
 
 #include "e2e/fixture.hpp"
 #include "server/tools/checker_log.hpp"
+#include "server/tools/gpu_totals.hpp"
 #include "server/tools/gpu_trace.hpp"
 #include "server/tools/mirror.hpp"
 #include "server/tools/profile.hpp"
+#include "transport/event_loop.hpp"
 #include "transport/local_machine.hpp"
 
 namespace cudap::test {
