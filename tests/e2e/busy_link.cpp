@@ -47,10 +47,10 @@ class BusyRun final : debugger::Observer, debugger::Supervisor {
       const std::size_t outputGoal = output_ + (1 << 20);
       const long uploadGoal = relay_.bytesToBoard + (8 << 20);
       const bool busy = co_await changed_.until(
-          [&] { return output_ > outputGoal && relay_.bytesToBoard > uploadGoal; }, patience);
+          [&] { return output_ > outputGoal && relay_.bytesToBoard > uploadGoal; }, patience());
       REQUIRE(busy);
       debugger_.pause();
-      const bool paused = co_await changed_.until([&] { return pauses_ == round; }, patience);
+      const bool paused = co_await changed_.until([&] { return pauses_ == round; }, patience());
       REQUIRE(paused);
       const debugger::Stack stack = co_await debugger_.stack(1, 0, 0);
       CHECK(stack.frames.back().name == "main");

@@ -119,7 +119,7 @@ void Board::joinVirtualBoard() {
   user_ = account_->name();
   port_ = VirtualAccount::port();
   writeFile(knownHosts(), "test-board " + VirtualAccount::hostKey());
-  configureSsh(fmt::format("ConnectTimeout {}", patience.count()));
+  configureSsh(fmt::format("ConnectTimeout {}", patience().count()));
 }
 
 void Board::addSudo(const std::string& sudoers) const {

@@ -132,7 +132,7 @@ class Client {
   Scratch scratch_;
   Child process_;
   bool strict_ = true;
-  std::chrono::seconds patience_ = patience;
+  std::chrono::seconds patience_ = patience();
   dap::Framer framer_;
   int lastSeq_ = 0;
   int lastSeqHeard_ = 0;

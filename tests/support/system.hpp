@@ -15,9 +15,9 @@ namespace cudap::test {
 namespace fs = std::filesystem;
 
 /// Only ever reached when something hangs: no test measures speed.
-inline const std::chrono::seconds patience = []() noexcept {
+inline std::chrono::seconds patience() {
   return std::chrono::seconds(std::getenv("CUDAP_TEST_VIRTUAL_BOARD") != nullptr ? 240 : 45);
-}();
+}
 
 /// A tool or a permission that this machine lacks.
 class Missing : public std::runtime_error {
