@@ -9,6 +9,7 @@
 namespace cudap::debugger {
 
 using mi::Command;
+using Depth = ReturnPoints::Depth;
 using PointKind = ReturnPoints::Point::Kind;
 
 Journey::Journey(Gdb& gdb, Snapshot& snapshot, Sources& sources, Intent intent)
@@ -156,14 +157,18 @@ Task<std::optional<Command>> Journey::goOn(StopFacts facts) {
   lastMove_ = landed ? StepMove::Done : nextMove(intent_, here, span);
 
   if (lastMove_ == StepMove::RunBack) {
+    // An arm64 call pushes nothing, so a function may have its caller's stack pointer, unless it
+    // is back from a call of its own.
+    Depth depth = point && point->followsCall ? Depth::Shallower : Depth::NoDeeper;
     // On a signal stack or a coroutine's, a higher address is not shallower.
-    points_.ignoreDeeper(intent_.thread, here.base <= intent_.origin.base);
+    if (here.base > intent_.origin.base) depth = Depth::Any;
+    points_.report(intent_.thread, depth);
     const bool planted = co_await points_.plant(intent_);
     co_return planted ? std::optional(Command("-exec-continue")) : std::nullopt;
   }
   points_.clear();
   if (lastMove_ == StepMove::RunToBody) {
-    points_.ignoreDeeper(intent_.thread, false);
+    points_.report(intent_.thread, Depth::Any);
     co_await points_.addLanding(intent_.thread, span->end);
     co_return Command("-exec-continue");
   }

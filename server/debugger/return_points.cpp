@@ -21,12 +21,12 @@ Task<bool> ReturnPoints::plant(const Intent& intent) {
   const bool staysInFrame =
       intent.motion == Motion::StepOut || intent.granularity == Granularity::Instruction;
   // The frames' own addresses are where a signal handler and a tail call come back to.
-  std::map<std::uint64_t, PointKind> addresses;
+  std::map<std::uint64_t, Point> addresses;
   std::set<std::string> functions;
   std::vector<Reply> listings;
   for (const mi::Frame& frame : intent.origin.frames) {
     if (frame.file.empty() && intent.origin.hasSource() && !staysInFrame) continue;
-    addresses.emplace(frame.address, PointKind::Return);
+    addresses.try_emplace(frame.address);
     if ((frame.level == 0 || !frame.file.empty()) && functions.insert(frame.function).second) {
       listings.push_back(
           gdb_.send(Command::console(fmt::format("disassemble {:#x}", frame.address))));
@@ -37,17 +37,17 @@ Task<bool> ReturnPoints::plant(const Intent& intent) {
     for (const mi::Call& call : mi::callsOf(listings[i].console())) {
       // Not a breakpoint in longjmp itself: the CUDA runtime makes hundreds as it starts.
       if (contains(call.instruction, "setjmp")) {
-        addresses[call.returnAddress] = PointKind::Landing;
+        addresses[call.returnAddress].kind = PointKind::Landing;
       } else if (i < (staysInFrame ? 1 : functionsWatched)) {
-        addresses.emplace(call.returnAddress, PointKind::Return);
+        addresses[call.returnAddress].followsCall = true;
       }
     }
   }
 
   std::vector<std::pair<Reply, Point>> sent;
   sent.reserve(addresses.size());
-  for (const auto& [address, kind] : addresses)
-    sent.emplace_back(insert(intent.thread, address), Point{kind});
+  for (const auto& [address, point] : addresses)
+    sent.emplace_back(insert(intent.thread, address), point);
   // The places at which gdb itself learns, during a step, where an exception goes. MI's own command
   // makes gdb abort on a probe.
   sent.emplace_back(gdb_.send(Command::console(
@@ -73,9 +73,10 @@ Task<> ReturnPoints::addLanding(int thread, std::uint64_t address) {
   co_await add(insert(thread, address), landing);
 }
 
-void ReturnPoints::ignoreDeeper(int thread, bool ignore) {
-  gdb_.send(Command::evaluate(ignore ? "$cudap_sp = (unsigned long) $sp" : "$cudap_sp = 0")
-                .inFrame(thread, 0));
+void ReturnPoints::report(int thread, Depth depth) {
+  std::string lowest = depth == Depth::Any ? "0" : "(unsigned long) $sp";
+  if (depth == Depth::Shallower) lowest += " + 1";
+  gdb_.send(Command::evaluate("$cudap_sp = " + lowest).inFrame(thread, 0));
 }
 
 void ReturnPoints::clear() {
@@ -94,7 +95,7 @@ Reply ReturnPoints::insert(int thread, std::uint64_t address) {
   return gdb_.send(Command("-break-insert", "-p")
                        .argument(thread)
                        .word("-c")
-                       .argument("(unsigned long) $sp > $cudap_sp")
+                       .argument("(unsigned long) $sp >= $cudap_sp")
                        .word(fmt::format("*{:#x}", address)));
 }
 

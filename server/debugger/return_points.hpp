@@ -26,6 +26,7 @@ class ReturnPoints {
     };
     Kind kind = Kind::Return;
     const char* target = nullptr;
+    bool followsCall = false;
   };
 
   explicit ReturnPoints(Gdb& gdb) : gdb_(gdb) {}
@@ -33,9 +34,10 @@ class ReturnPoints {
   /// Does nothing if they are set already. False if none could be set.
   Task<bool> plant(const Intent& intent);
   Task<> addLanding(int thread, std::uint64_t address);
-  /// Has gdb pass over hits until the thread's stack is shallower than now, or lifts that, so that
-  /// a recursion costs a round trip for each level at most, not for each call.
-  void ignoreDeeper(int thread, bool ignore);
+  /// Which hits gdb reports, by the thread's stack pointer then and now. Passing over the others
+  /// makes a recursion cost a round trip for each level at most, not for each call.
+  enum class Depth { Any, NoDeeper, Shallower };
+  void report(int thread, Depth depth);
   void clear();
 
   [[nodiscard]] std::optional<Point> find(std::optional<int> number) const;
