@@ -25,6 +25,8 @@ PKG_CONFIG_LIBDIR=$libraries/lib/pkgconfig cmake -S . -B "$build" -G Ninja --log
 cmake --build "$build" --target cudap
 rm -rf "$tree"
 cmake --install "$build" --prefix "$tree" --strip >/dev/null
+# conda's compiler adds its own folder, where the user's machine must not look for libraries.
+patchelf --force-rpath --set-rpath "\$ORIGIN/../lib/cudap" "$tree/bin/cudap"
 
 libssh2=$(pristine "$libraries" libssh2)
 openssl=$(pristine "$libraries" openssl)

@@ -29,6 +29,7 @@ CUDAP=$place/usr/bin/cudap "$demo"
 libraries=$(ldd usr/bin/cudap)
 grep -F "$place/usr/bin/../lib/cudap/libssh2" <<<"$libraries"
 if grep -F '=>' <<<"$libraries" | grep -vF "$place/usr/" | grep -vE 'lib(c|m|dl|rt|pthread)\.so'; then exit 1; fi
+[[ $(patchelf --print-rpath usr/bin/cudap) == "\$ORIGIN/../lib/cudap" ]]
 
 # Once more, on a glibc older than the promised one.
 glibc=$(echo "$checkout"/.tools/portable/*-conda-linux-gnu/sysroot/lib64)

@@ -58,8 +58,12 @@ TEST_WITH_PARTS("arm64 package: the .tar.gz runs on glibc 2.17") {
     fs::create_directory(home / "usr");
     run({"tar", "-xzf", arm64Package("-aarch64.tar.gz"), "--strip-components=1", "-C",
          home / "usr"});
-    fs::copy(toolPath("portable-cross/aarch64-conda-linux-gnu/sysroot/lib64"), home / "glibc");
-    recoverLostStep(rig, "glibc/ld-2.17.so --library-path ~/glibc ~/usr/bin/cudap", Json::object());
+    fs::copy(toolPath("portable-cross/aarch64-conda-linux-gnu/sysroot/lib64"),
+             home / "usr/lib/cudap");
+    // Run as a command, this loader would call the program's constructors twice (glibc bug 16381).
+    run({"patchelf", "--set-interpreter", home / "usr/lib/cudap/ld-2.17.so",
+         home / "usr/bin/cudap"});
+    recoverLostStep(rig, "usr/bin/cudap", Json::object());
   });
 }
 
