@@ -65,7 +65,7 @@ TEST_EVERYWHERE("case 11: an attached program survives each way of ending") {
     }
     other.request(running ? "disconnect" : "terminate", {{"terminateDebuggee", true}});
     other.event("terminated");
-    CHECK(other.output("stderr").empty());
+    CHECK_MESSAGE(other.output("stderr").empty(), other.output("stderr"));
     CHECK(other.untaken("exited") == 0);
   }
   checkLivesOn(rig, *program);
