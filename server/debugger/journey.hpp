@@ -26,7 +26,7 @@ class Journey {
   /// in code that can be shown; otherwise the program just runs on.
   Task<> runOff();
   /// After a halt with no stop: whether the stepped thread has ended, at which GDB 15 and later
-  /// give up. The program then runs on, as with the earlier ones.
+  /// give up if they have no server. The program then runs on, as with the earlier ones.
   Task<bool> outliveStepper();
   [[nodiscard]] bool leftKernel() const { return leftKernel_; }
 

@@ -176,7 +176,11 @@ Task<std::optional<StopFacts>> RunControl::nextStop() {
     supervisor_.programEnded(facts.stop.exitCode);
     co_return std::nullopt;
   }
-  if (!alive) throw serverLost(lateError_);
+  if (!alive) {
+    // With no server, gdb cannot resume a program that is exiting.
+    if (contains(lateError_, "No such process")) ranOutOfThreads_ = true;
+    throw serverLost(lateError_);
+  }
 
   co_await headers_.cache();
   co_await libraries_.update();

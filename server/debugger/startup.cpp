@@ -29,6 +29,10 @@ constexpr auto settings = std::to_array<std::pair<const char*, const char*>>({
     {"print static-members", "off"},
     {"print asm-demangle", "on"},
     {"exec-file-mismatch", "off"},
+    // Told that the stepped thread has ended, GDB 15 and later halt. If the whole program is
+    // exiting, they then cannot go on to learn its exit code.
+    {"remote thread-options-packet", "off"},
+    {"remote thread-events-packet", "off"},
 });
 
 bool exists(const Reply& command) { return command.results()["command"]["exists"].text == "true"; }

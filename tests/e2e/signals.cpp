@@ -17,6 +17,17 @@ void checkEndsOnNextLine(const Stop& stop) {
   CHECK(stop.top.line == lineOf("signals.cpp", "@after-tasks"));
 }
 
+void checkStepExits(Rig& rig, const Stop& stop) {
+  Client& client = rig.client;
+  client.request("next", {{"threadId", stop.thread}});
+  client.event("terminated");
+  CHECK(client.untaken("stopped") == 0);
+  const bool missed = client.output("console").find("exit code is not known") != std::string::npos;
+  const bool mayMiss = platform().oldPrograms() || debuggerIs("cuda-12.1") ||
+                       (debuggerIs("cuda-13.2") && rig.setup == Setup::CudaGdbAlone);
+  if (!missed || !mayMiss) CHECK(client.event("exited").at("exitCode") == 3);
+}
+
 void checkShown(const std::vector<std::string>& tasks, const std::string& signal,
                 const Json& attributes = Json::object()) {
   Rig rig(Setup::CudaGdb);
@@ -129,18 +140,15 @@ TEST_ON(CudaGdb, "a fault that repeats with no progress is shown after ten tries
   CHECK_HAS(client.output("console"), "SIGSEGV came back after 10 resumes with no progress.");
 }
 
-TEST_BOTH_SIDES("an exit during the recovery ends the run") {
-  rig.runTo("signals.cpp", "@tasks", {{"args", {"leak", "exit"}}});
-  client.request("next", {{"threadId", 1}});
-  client.event("terminated");
-  const bool missed = client.output("console").find("exit code is not known") != std::string::npos;
-  const bool oldServer = platform().oldPrograms() || debuggerIs("cuda-12.1");
-  if (missed && oldServer) return;
-  CHECK(client.event("exited").at("exitCode") == 3);
-  CHECK(client.untaken("stopped") == 0);
+TEST_EVERYWHERE("an exit during the recovery ends the run") {
+  checkStepExits(rig, rig.runTo("signals.cpp", "@tasks", {{"args", {"leak", "exit"}}}));
 }
 
-TEST_ON(CudaGdb, "a step in which its thread ends lets the program run on") {
+TEST_EVERYWHERE("an exit during a second thread's step ends the run") {
+  checkStepExits(rig, rig.runTo("signals.cpp", "@end-program", {{"args", {"exit-elsewhere"}}}));
+}
+
+TEST_EVERYWHERE("a step in which its thread ends lets the program run on") {
   const Stop stop = rig.runTo("signals.cpp", "@end-thread", {{"args", {"end-thread"}}});
   client.setBreakpoints(programSource("signals.cpp"), {lineOf("signals.cpp", "@after-tasks")});
   REQUIRE(stop.thread != 1);

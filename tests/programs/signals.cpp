@@ -99,6 +99,10 @@ static void endThread() {
   syscall(SYS_exit, 0);  // @end-thread
 }
 
+static void endProgram() {
+  _exit(3);  // @end-program
+}
+
 static void perform(const std::string& task) {
   if (task == "timer") runTimer();
   if (task == "spin") spinForTimer();
@@ -106,6 +110,7 @@ static void perform(const std::string& task) {
   if (task == "leak-elsewhere") callOpaque("disturbOtherThread");
   if (task == "throw") catcher();
   if (task == "exit") _exit(3);
+  if (task == "exit-elsewhere") std::thread(endProgram).join();
   if (task == "end-thread") std::thread(endThread).join();
   if (task == "raise") std::raise(SIGTRAP);
   if (task == "breakpoint") breakpoint();
