@@ -140,7 +140,7 @@ TEST_ON(CudaGdb, "a fault that repeats with no progress is shown after ten tries
   CHECK_HAS(client.output("console"), "SIGSEGV came back after 10 resumes with no progress.");
 }
 
-TEST_EVERYWHERE("an exit during the recovery ends the run") {
+TEST_BOTH_SIDES("an exit during the recovery ends the run") {
   checkStepExits(rig, rig.runTo("signals.cpp", "@tasks", {{"args", {"leak", "exit"}}}));
 }
 
