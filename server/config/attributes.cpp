@@ -189,6 +189,30 @@ constexpr auto table = std::to_array<Attribute>({
      "object adds your own `rules` and `interruptAfterSeconds`. See "
      "[Debugging](debugging.md#your-own-rules).",
      [](const Value& value, Launch& launch) { launch.autoResume = value.autoResume(); }},
+    {"justMyCode", debugger, types::boolean,
+     "Steps end only in your own code, which is whatever is not under a system or toolkit folder. "
+     "Default: `true`. See [Debugging](debugging.md#just-your-code).",
+     [](const Value& value, Launch& launch) {
+       launch.userCode.only = !value.present() || value.boolean();
+     }},
+    {"libraryCode", debugger, types::words,
+     "Patterns for more source files and folders that are not your code, such as `third_party` or "
+     "`*.pb.cc`.",
+     [](const Value& value, Launch& launch) {
+       launch.userCode.excluded = libraryPatternsIn(value);
+     }},
+    {"userCode", debugger, types::words,
+     "Patterns for source files and folders that are your code wherever they are, such as "
+     "`/usr/local/include/mylib`. They win over `libraryCode`.",
+     [](const Value& value, Launch& launch) {
+       launch.userCode.included = libraryPatternsIn(value);
+     }},
+    {"stayInThread", debugger, types::boolean,
+     "During a step, other threads pass over the breakpoint at which you stopped. Default: "
+     "`true`. See [Debugging](debugging.md#steps-and-other-threads).",
+     [](const Value& value, Launch& launch) {
+       launch.stayInThread = !value.present() || value.boolean();
+     }},
     {"breakOnLaunch", debugger, types::boolean,
      "Stops at the start of each of the program's kernels. Default: `false`.",
      [](const Value& value, Launch& launch) { launch.breakOnLaunch = value.boolean(); }},

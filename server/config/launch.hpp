@@ -77,6 +77,16 @@ struct ReconnectSeconds {
   bool operator==(const ReconnectSeconds&) const = default;
 };
 
+/// Which code is the user's. Each pattern names source files or their folders.
+struct UserCode {
+  /// Whether steps pass through the rest.
+  bool only = true;
+  std::vector<std::string> included;
+  std::vector<std::string> excluded;
+
+  bool operator==(const UserCode&) const = default;
+};
+
 struct Container {
   std::string name;
   /// This is `docker`, or the command to use in its place.
@@ -139,6 +149,8 @@ struct Launch {
   std::string serverPath;
   SourceMap sourceMap;
   AutoResume autoResume;
+  UserCode userCode;
+  bool stayInThread = true;
   bool breakOnLaunch = false;
   std::string onApiError;
   std::vector<std::string> initCommands;
