@@ -43,6 +43,9 @@ void to_json(Json& json, const ThreadChanged& changed) {
 
 void to_json(Json& json, const Output& output) {
   json = {{"category", output.category}, {"output", output.output}};
+  if (output.source.path.empty()) return;
+  json.update({{"source", output.source}, {"line", output.line}});
+  if (output.column) json["column"] = *output.column;
 }
 
 void to_json(Json& json, const BreakpointChanged& changed) {

@@ -77,6 +77,10 @@ struct Output {
   static constexpr const char* event = "output";
   std::string category;
   std::string output;
+  /// The position is sent only if the source has a path.
+  Source source = {};
+  int line = 0;
+  std::optional<int> column = {};
 };
 
 struct BreakpointChanged {

@@ -67,7 +67,7 @@ bool Board::hasProjectWork() const { return Project::hasWork(launch_); }
 
 Task<> Board::buildAndDeploy() {
   Project project(launch_, host_, userAgent(), *files_,
-                  {hooks_.notice, hooks_.progress, hooks_.flushNotices});
+                  {hooks_.notice, hooks_.progress, hooks_.buildOutput, hooks_.flushNotices});
   co_await project.prepare();
 }
 

@@ -16,6 +16,7 @@
 #include "server/board/process/terminal.hpp"
 #include "server/board/process/watchdog.hpp"
 #include "server/config/launch.hpp"
+#include "server/support/build_message.hpp"
 #include "server/support/log.hpp"
 
 namespace cudap::board {
@@ -32,6 +33,7 @@ class Board {
     std::function<void(const std::string&)> notice;
     /// Gets what a step is doing, and how far it is if that is known.
     std::function<void(const std::string&, std::optional<int> percent)> progress;
+    std::function<void(const BuildMessage&)> buildOutput;
     /// Waits until the notices so far are on their way.
     std::function<Task<>()> flushNotices;
     OutputRelay::Sink output;

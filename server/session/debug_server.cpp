@@ -82,6 +82,7 @@ Task<> DebugServer::throwOnceReleased() {
 board::Board::Hooks DebugServer::boardHooks() {
   return {std::bind_front(&SessionEvents::notice, &events_),
           std::bind_front(&SessionEvents::progress, &events_),
+          std::bind_front(&SessionEvents::buildOutput, &events_),
           std::bind_front(&SessionEvents::awaitOutputDrained, &events_),
           std::bind_front(&SessionEvents::programOutput, &events_),
           std::bind_front(&SessionEvents::openTerminal, &events_),

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "server/debugger/event_sink.hpp"
+#include "server/support/build_message.hpp"
 
 namespace cudap::session {
 
@@ -13,6 +14,7 @@ class SessionEvents : public debugger::EventSink {
  public:
   /// Gets what a launch is doing, and how far it is if that is known.
   virtual void progress(const std::string& doing, std::optional<int> percent) = 0;
+  virtual void buildOutput(const BuildMessage& message) { notice(message.text); }
   /// Must have `cudap terminal SOCKET` run in a terminal, or call `failed` with the cause.
   virtual void openTerminal(const std::string& socket,
                             std::function<void(const std::string&)> failed) = 0;

@@ -79,6 +79,7 @@ bool Client::receive() {
   history_.push_back(message.at("event"));
   if (history_.back() == "output") {
     output_[event.at("category")] += event.at("output").get<std::string>();
+    if (event.contains("source")) events_["output"].push_back(event);
   } else if (history_.back() == "initialized" && std::ranges::count(history_, "initialized") > 1) {
     if (reconfigure) reconfigure();
     if (!reconfigure && !disconnecting_) send("configurationDone");

@@ -82,6 +82,7 @@ class Client {
   void respond(const Json& request, bool success);
 
   /// Takes the oldest event with that name, waiting for one if necessary, and returns its body.
+  /// Of the output events, only those with a source can be taken.
   Json event(const std::string& name);
   /// Returns how many events with that name have arrived and not been taken.
   [[nodiscard]] std::size_t pendingEvents(const std::string& name) { return events_[name].size(); }

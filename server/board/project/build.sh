@@ -11,4 +11,5 @@ say folder "$PWD"
 eval "$4"
 set -- "$2" "$3" "$(in_toolkit nvcc)"
 [ -z "$3" ] || PATH=${3%/*}:$PATH
-exec "$2" -c "$1"
+# Under sshd, bash reads .bashrc again, whose last words must not run into the first error.
+exec "$2" -c "echo; $1"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <filesystem>
 
 #include "server/support/text.hpp"
@@ -15,9 +16,16 @@ bool isDigitAt(std::string_view text, std::size_t at) {
   return at < text.size() && std::isdigit(static_cast<unsigned char>(text[at])) != 0;
 }
 
+/// Returns 0 unless a number that fits an int starts there.
+int numberAt(std::string_view text, std::size_t at) {
+  int number = 0;
+  if (isDigitAt(text, at)) std::from_chars(text.data() + at, text.data() + text.size(), number);
+  return number;
+}
+
 }  // namespace
 
-std::string BuildOutput::withLocalPaths(std::string_view line) {
+BuildMessage BuildOutput::read(std::string_view line) {
   // These lines are like "make[1]: Entering directory '/a/b'" and "ninja: Entering directory
   // `build'".
   constexpr std::string_view entering = ": Entering directory ";
@@ -33,19 +41,22 @@ std::string BuildOutput::withLocalPaths(std::string_view line) {
   std::size_t end = line.find_first_of(":(");
   for (int tries = 0; end != std::string_view::npos && tries < 8;
        end = line.find_first_of(":(", end + 1), ++tries) {
-    if (!isDigitAt(line, end + 1)) continue;
+    const int number = numberAt(line, end + 1);
+    if (number == 0) continue;
     for (std::size_t start = 0; start < std::min<std::size_t>(end, 200); ++start) {
       if (start > 0 && line[start - 1] != ' ') continue;
       const std::string file = localFile(std::string(line.substr(start, end - start)));
       if (file.empty()) continue;
       std::string rest(line.substr(end + 1));
       const std::size_t close = rest.find_first_not_of("0123456789");
-      if (line[end] == '(' && close != std::string::npos && rest[close] == ')')
-        rest.erase(close, 1);
-      return std::string(line.substr(0, start)).append(file).append(":").append(rest);
+      const char after = close == std::string::npos ? '\0' : rest[close];
+      const int column = after == ':' ? numberAt(rest, close + 1) : 0;
+      if (line[end] == '(' && after == ')') rest.erase(close, 1);
+      return {std::string(line.substr(0, start)).append(file).append(":").append(rest), file,
+              number, column};
     }
   }
-  return std::string(line);
+  return {std::string(line)};
 }
 
 std::string BuildOutput::localFile(const std::string& path) const {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "server/config/source_map.hpp"
+#include "server/support/build_message.hpp"
 
 namespace cudap::board {
 
@@ -17,7 +18,7 @@ class BuildOutput {
       : sourceMap_(sourceMap), folders_{std::move(folder)} {}
 
   /// The lines must come in order, since make announces each change of folder.
-  std::string withLocalPaths(std::string_view line);
+  BuildMessage read(std::string_view line);
 
  private:
   /// Returns an empty string unless this machine has the file.

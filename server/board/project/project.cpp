@@ -27,23 +27,40 @@ struct BuildLog {
   std::optional<BuildOutput> output = {};
   /// This is the last line before the build began, and then the build's first error.
   std::string cause = {};
+  bool causeHasLocation = false;
 
-  /// Takes whole lines, and returns those to show to the user.
-  std::string take(std::string_view lines) {
-    std::string shown;
+  /// Takes whole lines, and returns those to show to the user. Each line with a location is a
+  /// message of its own.
+  std::vector<BuildMessage> take(std::string_view lines) {
+    std::vector<BuildMessage> shown;
     for (const std::string_view line : linesOf(lines)) {
       if (!output) {
         const ScriptValues own = parseScriptValues(std::string(line) + '\n');
         if (own.contains("folder")) output.emplace(sourceMap, own.at("folder"));
         cause = output ? "" : line;
       } else if (!line.empty()) {
-        const std::string local = output->withLocalPaths(line);
-        if (cause.empty() && (contains(local, "error") || contains(local, "not found")))
-          cause = local.substr(0, 500);
-        shown += (shown.empty() ? "" : "\n") + local;
+        BuildMessage message = output->read(line);
+        noteCause(message);
+        if (message.path.empty() && !shown.empty() && shown.back().path.empty()) {
+          shown.back().text += "\n" + message.text;
+        } else {
+          shown.push_back(std::move(message));
+        }
       }
     }
     return shown;
+  }
+
+  /// An error with a location wins, since a healthy build also prints lines such as "Looking for
+  /// pthread_create - not found" and "cc -Werror".
+  void noteCause(const BuildMessage& message) {
+    const std::string& text = message.text;
+    const bool located =
+        !message.path.empty() && (contains(text, " error") || text.starts_with("CMake Error"));
+    const bool suspect = contains(text, "error") || contains(text, "not found");
+    if (causeHasLocation || !(located || (cause.empty() && suspect))) return;
+    cause = text.substr(0, 500);
+    causeHasLocation = located;
   }
 };
 
@@ -189,12 +206,12 @@ Task<> Project::build(transport::Machine& machine, std::string folder, std::stri
     std::size_t whole = unread.rfind('\n') + 1;
     if (unread.size() - whole > maxLineLength) whole = wholeCharactersIn(unread);
     // The log looks on the disk for each path in the output.
-    const std::function<std::string()> take = [log, lines = unread.substr(0, whole)] {
+    const std::function<std::vector<BuildMessage>()> take = [log, lines = unread.substr(0, whole)] {
       return log->take(lines);
     };
-    const std::string shown = co_await runBlocking(take);
+    const std::vector<BuildMessage> shown = co_await runBlocking(take);
     unread.erase(0, whole);
-    if (!shown.empty()) hooks_.notice(shown);
+    for (const BuildMessage& message : shown) hooks_.buildOutput(message);
     if (hooks_.flushNotices) co_await hooks_.flushNotices();
   }
   const int status = co_await process->wait();

@@ -8,6 +8,7 @@
 #include "server/board/deploy/sync.hpp"
 #include "server/board/process/host_side.hpp"
 #include "server/config/launch.hpp"
+#include "server/support/build_message.hpp"
 
 namespace cudap::board {
 
@@ -17,6 +18,7 @@ class Project {
   struct Hooks {
     std::function<void(const std::string&)> notice;
     std::function<void(const std::string&, std::optional<int> percent)> progress;
+    std::function<void(const BuildMessage&)> buildOutput;
     /// This waits until the notices so far have been sent. It may be null.
     std::function<Task<>()> flushNotices;
   };

@@ -82,6 +82,13 @@ void EventSender::notice(const std::string& text) {
   client_.send(dap::Output{"console", text + "\n"});
 }
 
+void EventSender::buildOutput(const BuildMessage& message) {
+  dap::Output output{
+      "console", message.text + "\n", {message.path}, client_.lineToClient(message.line)};
+  if (message.column > 0) output.column = message.column - 1 + client_.origins.column;
+  client_.send(output);
+}
+
 Task<> EventSender::programOutput(std::string text) {
   client_.send(dap::Output{"stdout", std::move(text)});
   return client_.ready();

@@ -27,6 +27,7 @@ class EventSender final : public session::SessionEvents {
   void notice(const std::string& text) override;
   Task<> awaitOutputDrained() override { return client_.ready(); }
   void progress(const std::string& doing, std::optional<int> percent) override;
+  void buildOutput(const BuildMessage& message) override;
   void openTerminal(const std::string& socket,
                     std::function<void(const std::string&)> failed) override;
   Task<> programOutput(std::string text) override;

@@ -15,14 +15,14 @@ TEST_CASE("a build's errors get local paths wherever make is") {
   map.add("/board/work", here.path());
   BuildOutput output(map, "/board/work");
   const std::string local = here / "my src/a.cu";
-  CHECK(output.withLocalPaths("my src/a.cu(12): error: x") == local + ":12: error: x");
-  CHECK(output.withLocalPaths("In file included from /board/work/my src/a.cu:3,") ==
+  CHECK(output.read("my src/a.cu(12): error: x").text == local + ":12: error: x");
+  CHECK(output.read("In file included from /board/work/my src/a.cu:3,").text ==
         "In file included from " + local + ":3,");
-  output.withLocalPaths("ninja: Entering directory `build'");
-  CHECK(output.withLocalPaths("../my src/a.cu:4:2: warning") == local + ":4:2: warning");
+  output.read("ninja: Entering directory `build'");
+  CHECK(output.read("../my src/a.cu:4:2: warning").text == local + ":4:2: warning");
   for (const char* plain :
        {"/usr/absent.h:1: note", "f(3) at 12:30", ":1", ": Entering directory '", ""})
-    CHECK(output.withLocalPaths(plain) == plain);
+    CHECK(output.read(plain).text == plain);
 }
 
 TEST_CASE("a container's mounts are found on whichever disk they are") {
