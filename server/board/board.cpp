@@ -66,7 +66,7 @@ Task<> Board::startAgents(Watchdog::Options options) {
 bool Board::hasProjectWork() const { return Project::hasWork(launch_); }
 
 Task<> Board::buildAndDeploy() {
-  Project project(launch_, host_, userAgent(), *files_,
+  Project project(launch_, host_, userAgent(), *files_, containerHostFacts_,
                   {hooks_.notice, hooks_.progress, hooks_.buildOutput, hooks_.flushNotices});
   co_await project.prepare();
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include "server/cli/subcommands.hpp"
 #include "server/config/files/launch_file.hpp"
+#include "server/config/projects/configurations.hpp"
 #include "server/config/values.hpp"
 #include "server/support/error.hpp"
 #include "server/support/text.hpp"
@@ -21,17 +23,24 @@ namespace fs = std::filesystem;
 struct InitOptions {
   /// The board is empty for this machine, and absent if the user must be asked for it.
   std::optional<std::string> board;
-  std::optional<std::string> program;
+  std::string program;
   bool onBoard = false;
+  bool print = false;
+  std::string target;
   std::string name;
   std::string sshConfig;
   std::string file = ".vscode/launch.json";
 };
 
-std::string ask(const char* question) {
-  if (!transport::inputIsTerminal()) {
-    throw Error(Error::Kind::Configuration, "There is no terminal to ask on.",
-                "Name the board and the program: cudap init nvidia@orin.local build/app");
+using NewConfigurations = std::vector<config::NewConfiguration>;
+
+bool canAsk(const InitOptions& options) { return !options.print && transport::inputIsTerminal(); }
+
+std::string ask(const InitOptions& options, const char* question) {
+  if (!canAsk(options)) {
+    throw Error(Error::Kind::Configuration,
+                options.print ? "--print asks nothing." : "There is no terminal to ask on.",
+                "Name the board, and any program: cudap init nvidia@orin.local build/app");
   }
   std::cout << question << std::flush;
   std::string answer;
@@ -40,38 +49,106 @@ std::string ask(const char* question) {
 }
 
 /// Writes a path in the project relative to ${workspaceFolder}, so that launch.json can be shared.
-std::string portable(const std::string& typed, const fs::path& workspace) {
-  if (typed.empty() || typed.starts_with("${")) return typed;
-  const fs::path path = fs::absolute(transport::expandHome(typed)).lexically_normal();
-  if (fs::is_directory(path)) {
-    throw Error(Error::Kind::Configuration, fmt::format("{} is a folder.", typed), "Name a file.");
-  }
-  if (!fs::exists(path)) fmt::print("Note: {} does not exist yet.\n", typed);
+std::string portable(const fs::path& path, const InitOptions& options) {
+  const fs::path workspace = config::workspaceOf(options.file);
   // A link such as build/ may lead out of the project, or the project be reached through one.
   for (const fs::path& candidate : {path, fs::weakly_canonical(path)}) {
     const fs::path relative = candidate.lexically_relative(workspace);
+    if (relative == ".") return "${workspaceFolder}";
     if (*relative.begin() != "..") return "${workspaceFolder}/" + relative.string();
   }
   return path;
 }
 
+std::string portableFile(const std::string& typed, const InitOptions& options) {
+  if (typed.empty() || typed.starts_with("${")) return typed;
+  const fs::path path = fs::absolute(transport::expandHome(typed)).lexically_normal();
+  if (fs::is_directory(path)) {
+    throw Error(Error::Kind::Configuration, fmt::format("{} is a folder.", typed), "Name a file.");
+  }
+  if (!fs::exists(path) && !options.print) fmt::print("Note: {} does not exist yet.\n", typed);
+  return portable(path, options);
+}
+
+config::NewConfiguration forProgram(const InitOptions& options) {
+  std::string program = options.program;
+  while (program.empty()) {
+    program = ask(options, options.onBoard ? "Program (its path on the board): "
+                                           : "Program (its path here, built for the board): ");
+  }
+  if (options.onBoard) return {.boardProgram = program};
+  return {.program = portableFile(program, options)};
+}
+
+std::string listOf(const NewConfigurations& found) {
+  std::string list;
+  for (std::size_t i = 0; i < found.size(); ++i)
+    list += fmt::format("{:>3}  {}  ({})\n", i + 1, found[i].name, found[i].boardProgram);
+  return list;
+}
+
+/// Returns the executables that have that name, path or number in the list.
+NewConfigurations matching(const NewConfigurations& found, const std::string& wanted) {
+  NewConfigurations chosen;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const fs::path path = fs::path(found[i].boardProgram).lexically_normal();
+    if (found[i].name == wanted || found[i].boardProgram == wanted ||
+        (path.has_parent_path() && path == wanted) || std::to_string(i + 1) == wanted)
+      chosen.push_back(found[i]);
+  }
+  return chosen;
+}
+
+NewConfigurations forProject(const InitOptions& options) {
+  NewConfigurations found = config::configurationsFor(fs::current_path());
+  for (config::NewConfiguration& each : found)
+    each.build.sync = portable(fs::current_path(), options);
+  if (options.target.empty() || found.empty()) return found;
+  NewConfigurations chosen = matching(found, options.target);
+  if (!chosen.empty()) return chosen;
+  throw Error(Error::Kind::Configuration,
+              fmt::format("The project has no executable called {}, but these:\n{}", options.target,
+                          listOf(found)),
+              "Give --target one of them.");
+}
+
+config::NewConfiguration chooseAmong(const NewConfigurations& found, const InitOptions& options) {
+  if (found.empty() && canAsk(options)) return forProgram(options);
+  if (found.empty()) {
+    throw Error(Error::Kind::Configuration,
+                "cudap finds no executable in a CMakeLists.txt, a Makefile, a colcon workspace or "
+                "a .cu file in this folder.",
+                "Run it in the project's folder, or name the program: cudap init "
+                "nvidia@orin.local build/app");
+  }
+  NewConfigurations chosen = found;
+  const std::string list = "The project has several executables:\n" + listOf(found);
+  if (found.size() > 1 && !canAsk(options))
+    throw Error(Error::Kind::Configuration, list, "Choose one with --target NAME.");
+  if (found.size() > 1) std::cout << list;
+  while (chosen.size() != 1)
+    chosen = matching(found, ask(options, "Executable (number or name): "));
+  return chosen.front();
+}
+
 void init(InitOptions options) {
   if (!options.board) {
-    options.board = ask("Board (user@host or an SSH alias; nothing for this machine): ");
+    options.board = ask(options, "Board (user@host or an SSH alias; nothing for this machine): ");
   }
   const nlohmann::json board = *options.board;
   if (!options.board->empty()) static_cast<void>(config::Value(board, "board").boardAddress());
-  while (options.program.value_or("").empty()) {
-    options.program = ask(options.onBoard ? "Program (its path on the board): "
-                                          : "Program (its path here, built for the board): ");
+  NewConfigurations wanted = options.program.empty() && !options.onBoard
+                                 ? forProject(options)
+                                 : NewConfigurations{forProgram(options)};
+  if (!options.print) wanted = {chooseAmong(wanted, options)};
+  for (config::NewConfiguration& each : wanted) {
+    each.name = options.name;
+    each.board = trimmed(*options.board);
+    each.sshConfig = portableFile(options.sshConfig, options);
   }
+  if (options.print) return fmt::print("{}\n", config::configurationsAsJson(wanted));
 
-  const fs::path workspace = config::workspaceOf(options.file);
-  const config::NewConfiguration wanted{
-      options.name, std::string(trimmed(*options.board)), portable(options.sshConfig, workspace),
-      options.onBoard ? "" : portable(*options.program, workspace),
-      options.onBoard ? *options.program : ""};
-  const config::AddResult addition = config::addConfiguration(options.file, wanted);
+  const config::AddResult addition = config::addConfiguration(options.file, wanted.front());
   if (addition.added) {
     fmt::print("Added \"{}\" to {}.\n", addition.name, options.file);
   } else {
@@ -89,10 +166,17 @@ void addInit(CLI::App& app) {
   command->add_option_function<std::string>(
       "BOARD", [options](const std::string& board) { options->board = board; },
       "[user@]host[:port] or an SSH alias; \"\" for this machine");
-  command->add_option_function<std::string>(
-      "PROGRAM", [options](const std::string& program) { options->program = program; },
-      "The executable, built for the board");
-  command->add_flag("--on-board", options->onBoard, "PROGRAM is on the board already");
+  CLI::Option* program =
+      command->add_option("PROGRAM", options->program,
+                          "The executable, built for the board; by default, the board builds the "
+                          "project in this folder");
+  CLI::Option* onBoard =
+      command->add_flag("--on-board", options->onBoard, "PROGRAM is on the board already");
+  command->add_option("--target", options->target, "Which of the project's executables to run")
+      ->type_name("NAME")
+      ->excludes(program, onBoard);
+  command->add_flag("--print", options->print,
+                    "Prints the configurations that fit as JSON, and writes nothing");
   command->add_option("--name", options->name, "The configuration's name")->type_name("NAME");
   command->add_option("--ssh-config", options->sshConfig, "As ssh -F")->type_name("FILE");
   command->add_option("--config", options->file, "In place of .vscode/launch.json")

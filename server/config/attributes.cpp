@@ -61,7 +61,8 @@ constexpr auto table = std::to_array<Attribute>({
     {"build", project, types::build,
      "`{ \"sync\": local folder, \"command\": shell line, \"exclude\": patterns }` copies the "
      "sources to `boardDir` and builds them there. Files that `.gitignore` or `exclude` matches "
-     "are left out. Without `sync`, the command runs on this machine. See "
+     "are left out. `rebuildOn` has patterns for files, such as headers, whose change has make "
+     "build everything. Without `sync`, the command runs on this machine. See "
      "[Projects](projects.md#building-on-the-board).",
      [](const Value& value, Launch& launch) { launch.build = buildIn(value); }},
     {"deploy", project, types::deploy,

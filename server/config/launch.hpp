@@ -57,6 +57,8 @@ struct Build {
   std::string command;
   /// `sync` leaves out what these patterns match, as with .gitignore.
   std::vector<std::string> exclude = {};
+  /// make builds everything again when a file whose name matches one of these has changed.
+  std::vector<std::string> rebuildOn = {};
 
   bool operator==(const Build&) const = default;
 };

@@ -43,12 +43,23 @@ std::vector<std::string> excludePatternsIn(const Value& value, const std::string
   return patterns;
 }
 
+std::vector<std::string> namePatternsIn(const Value& value) {
+  if (!value.present()) return {};
+  std::vector<std::string> patterns = libraryPatternsIn(value);
+  for (const std::string& pattern : patterns) {
+    if (contains(pattern, "/"))
+      value.refuse("has a folder in " + pattern, R"(Give only the name of a file, such as "*.h".)");
+  }
+  return patterns;
+}
+
 }  // namespace
 
 Build buildIn(const Value& value) {
-  allowOnly(value, {"sync", "command", "exclude"});
+  allowOnly(value, {"sync", "command", "exclude", "rebuildOn"});
   Build build;
   if (value["command"].present()) build.command = value["command"].shellLine();
+  build.rebuildOn = namePatternsIn(value["rebuildOn"]);
   if (!value["sync"].present()) {
     if (value["exclude"].present())
       value["exclude"].refuse("has nothing to leave out", R"(Set "build.sync", or remove it.)");

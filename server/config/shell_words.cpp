@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "server/support/text.hpp"
 
 namespace cudap::config {
@@ -34,6 +36,13 @@ std::optional<std::vector<std::string>> splitShellWords(std::string_view line) {
     }
   }
   return quote == 0 ? std::optional(words) : std::nullopt;
+}
+
+std::string quotedForShell(const std::string& text) {
+  const bool plain = !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || contains("+-./_", std::string(1, static_cast<char>(c)));
+  });
+  return plain ? text : "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
 bool isShellName(std::string_view name) {

@@ -11,6 +11,10 @@ namespace cudap::config {
 /// value if a quote is left open.
 std::optional<std::vector<std::string>> splitShellWords(std::string_view line);
 
+/// Returns the text as one word for a line that people will read, so with quotes only if it needs
+/// them.
+std::string quotedForShell(const std::string& text);
+
 /// Whether a shell can have a variable of that name.
 bool isShellName(std::string_view name);
 

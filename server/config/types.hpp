@@ -40,7 +40,8 @@ inline constexpr Type apiErrors{"string",
                                 R"({"type": "string", "enum": ["hide", "ignore", "stop"]})"};
 inline constexpr Type build{"object", R"({"type": "object", "additionalProperties": false,
     "properties": {"sync": {"type": "string"}, "command": {"type": "string"},
-      "exclude": {"type": ["array", "string"], "items": {"type": "string"}}},
+      "exclude": {"type": ["array", "string"], "items": {"type": "string"}},
+      "rebuildOn": {"type": ["array", "string"], "items": {"type": "string"}}},
     "default": {"sync": "${workspaceFolder}", "command": "make"}})"};
 inline constexpr Type deploy{"array or object", R"({"type": ["array", "object", "string"],
     "items": {"type": "string"}, "additionalProperties": {"type": "string"}, "default": []})"};

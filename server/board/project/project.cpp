@@ -6,6 +6,8 @@
 #include <fmt/ranges.h>
 
 #include "scripts/build.hpp"
+#include "scripts/facts.hpp"
+#include "scripts/sm.hpp"
 #include "server/board/probe/launch_probe.hpp"
 #include "server/board/project/build_output.hpp"
 #include "server/board/project/environment.hpp"
@@ -67,11 +69,12 @@ struct BuildLog {
 }  // namespace
 
 Project::Project(config::Launch& launch, HostSide& host, transport::Machine& board,
-                 FileSession& files, Hooks hooks)
+                 FileSession& files, ScriptValues containerHostFacts, Hooks hooks)
     : launch_(launch),
       host_(host),
       board_(board),
       files_(files),
+      containerHostFacts_(std::move(containerHostFacts)),
       hooks_(std::move(hooks)),
       folder_(projectFolder(launch)) {}
 
@@ -175,6 +178,23 @@ Task<config::Environment> Project::setUp() {
   return environmentAfter(board_, folder_, launch_.setup);
 }
 
+Task<std::string> Project::exportOfSm() {
+  // nvidia-smi can take seconds, so only a build that asks waits for it.
+  const std::string& line = launch_.build.command;
+  if (!contains(line, "CUDAP_SM") && !contains(line, "CUDAP_NVCC_FLAGS")) co_return "";
+  const transport::Command command =
+      commonScriptCommand(std::string(scripts::facts) + scripts::sm, "sm", {});
+  const transport::CommandResult result =
+      co_await transport::run(board_, command, std::chrono::minutes(1));
+  checks::ProbeResult probe{launch_, parseScriptValues(result.output)};
+  for (const auto& [name, value] : containerHostFacts_) {
+    if (!value.empty()) probe.facts[name] = value;
+  }
+  const std::vector<checks::Gpu> gpus = probe.gpus();
+  if (gpus.empty() || gpus.front().sm == 0) co_return "";
+  co_return fmt::format("CUDAP_SM=${{CUDAP_SM:-{}}}\n", gpus.front().sm);
+}
+
 Task<> Project::buildOnBoard(bool everything) {
   config::Environment environment;
   if (!launch_.setup.empty()) environment = co_await setUp();
@@ -191,8 +211,10 @@ Task<> Project::buildOnBoard(bool everything) {
 Task<> Project::build(transport::Machine& machine, std::string folder, std::string exports) {
   constexpr std::size_t maxLineLength = std::size_t{64} << 10;
   hooks_.progress("Building", std::nullopt);
-  const transport::Command command =
-      commonScriptCommand(scripts::build, "build", {folder, launch_.build.command});
+  exports += co_await exportOfSm();
+  std::vector<std::string> arguments = {folder, launch_.build.command};
+  std::ranges::copy(launch_.build.rebuildOn, std::back_inserter(arguments));
+  const transport::Command command = commonScriptCommand(scripts::build, "build", arguments);
   const auto process = co_await machine.start(command);
   co_await process->write(std::move(exports));
   co_await process->closeInput();

@@ -7,6 +7,7 @@
 
 #include "server/board/deploy/sync.hpp"
 #include "server/board/process/host_side.hpp"
+#include "server/board/script.hpp"
 #include "server/config/launch.hpp"
 #include "server/support/build_message.hpp"
 
@@ -24,9 +25,9 @@ class Project {
   };
 
   /// The project adds to the `env` and `sourceMap` of `launch`. `files` is the session on the
-  /// board.
+  /// board. `containerHostFacts` is what `enterContainer` found.
   Project(config::Launch& launch, HostSide& host, transport::Machine& board, FileSession& files,
-          Hooks hooks);
+          ScriptValues containerHostFacts, Hooks hooks);
 
   [[nodiscard]] static bool hasWork(const config::Launch& launch);
   /// Returns the value for `FileSession::Options::launchKind`.
@@ -39,6 +40,8 @@ class Project {
   Task<SyncResult> copy(const FileTree& tree, std::string what);
   Task<> deploy(const FileTree& tree, std::string what);
   Task<config::Environment> setUp();
+  /// Returns shell text that sets CUDAP_SM, if the build uses that and the GPU is known.
+  Task<std::string> exportOfSm();
   Task<> buildOnBoard(bool everything);
   /// `exports` is shell text that sets its environment.
   Task<> build(transport::Machine& machine, std::string folder, std::string exports);
@@ -47,6 +50,7 @@ class Project {
   HostSide& host_;
   transport::Machine& board_;
   FileSession& files_;
+  ScriptValues containerHostFacts_;
   Hooks hooks_;
   std::string folder_;
   std::vector<std::string> libraryFolders_;

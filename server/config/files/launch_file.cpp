@@ -31,10 +31,27 @@ ordered_json entryFor(const NewConfiguration& wanted) {
   for (const auto& [key, text] : {std::pair{"board", wanted.board},
                                   {"sshConfig", wanted.sshConfig},
                                   {"program", wanted.program},
-                                  {"boardProgram", wanted.boardProgram}}) {
+                                  {"boardProgram", wanted.boardProgram},
+                                  {"setup", wanted.setup}}) {
     if (!text.empty()) entry[key] = text;
   }
+  const Build& build = wanted.build;
+  if (!build.command.empty()) entry["build"] = {{"sync", build.sync}, {"command", build.command}};
+  if (!build.exclude.empty()) entry["build"]["exclude"] = build.exclude;
+  if (!build.rebuildOn.empty()) entry["build"]["rebuildOn"] = build.rebuildOn;
   return entry;
+}
+
+std::string unusedName(const NewConfiguration& wanted, const std::set<std::string>& taken) {
+  const std::string plain = wanted.name.empty() ? defaultName(wanted) : wanted.name;
+  std::string name = plain;
+  for (int copy = 2; taken.contains(name); ++copy) name = fmt::format("{} ({})", plain, copy);
+  return name;
+}
+
+Error notUtf8() {
+  return {Error::Kind::Configuration, "JSON cannot hold a name or path that is not UTF-8.",
+          "Rename it."};
 }
 
 bool debugsTheSame(const json& existing, const json& entry) {
@@ -141,6 +158,20 @@ std::string configurationForDump(const SelectedConfiguration& chosen, const std:
   return entry.dump(2, ' ', false, json::error_handler_t::replace);
 }
 
+std::string configurationsAsJson(const std::vector<NewConfiguration>& all) {
+  ordered_json entries = ordered_json::array();
+  std::set<std::string> names;
+  for (const NewConfiguration& wanted : all) {
+    entries.push_back(entryFor(wanted));
+    entries.back()["name"] = *names.insert(unusedName(wanted, names)).first;
+  }
+  try {
+    return entries.dump(2);
+  } catch (const json::type_error&) {
+    throw notUtf8();
+  }
+}
+
 AddResult addConfiguration(const std::string& path, const NewConfiguration& wanted) {
   std::error_code unreadable;
   Jsonc file(fs::exists(path, unreadable) ? readUserFile(path) : "", path);
@@ -160,10 +191,7 @@ AddResult addConfiguration(const std::string& path, const NewConfiguration& want
                 fmt::format("{} has another configuration called \"{}\".", path, wanted.name),
                 "Choose a new name.");
   }
-  std::string name = wanted.name.empty() ? defaultName(wanted) : wanted.name;
-  for (int copy = 2; names.contains(name); ++copy) {
-    name = fmt::format("{} ({})", defaultName(wanted), copy);
-  }
+  const std::string name = unusedName(wanted, names);
   entry["name"] = name;
 
   try {
@@ -172,8 +200,7 @@ AddResult addConfiguration(const std::string& path, const NewConfiguration& want
       file.addMember("configurations", ordered_json::array());
     file.addElement("configurations", entry);
   } catch (const json::type_error&) {
-    throw Error(Error::Kind::Configuration, "JSON cannot hold a name or path that is not UTF-8.",
-                "Rename it.");
+    throw notUtf8();
   }
   writeUserFile(path, file.text());
   return {name, true};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "server/config/launch.hpp"
 
@@ -10,11 +11,13 @@ namespace cudap::config {
 /// A configuration to add. Its empty members are left out of the file.
 struct NewConfiguration {
   /// If the name is empty, one is made from the program and the board.
-  std::string name;
-  std::string board;
-  std::string sshConfig;
-  std::string program;
-  std::string boardProgram;
+  std::string name = {};
+  std::string board = {};
+  std::string sshConfig = {};
+  std::string program = {};
+  std::string boardProgram = {};
+  Build build = {};
+  std::string setup = {};
 };
 
 struct AddResult {
@@ -25,6 +28,9 @@ struct AddResult {
 
 /// Creates the file or adds to it. If this throws, the file is unchanged.
 AddResult addConfiguration(const std::string& path, const NewConfiguration& wanted);
+
+/// Returns a JSON array of the configurations, each with a name of its own.
+std::string configurationsAsJson(const std::vector<NewConfiguration>& all);
 
 /// Returns the folder that editors call ${workspaceFolder}.
 std::string workspaceOf(const std::string& path);

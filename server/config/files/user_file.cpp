@@ -1,10 +1,12 @@
 #include "server/config/files/user_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "server/support/error.hpp"
@@ -68,6 +70,12 @@ void writeUserFile(const std::string& path, const std::string& text) {
 std::string_view withoutByteOrderMark(std::string_view text) {
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+std::string withLineFeeds(std::string_view text) {
+  std::string result = boost::replace_all_copy(std::string(text), "\r\n", "\n");
+  std::ranges::replace(result, '\r', '\n');
+  return result;
 }
 
 }  // namespace cudap::config

@@ -17,4 +17,7 @@ void writeUserFile(const std::string& path, const std::string& text);
 
 std::string_view withoutByteOrderMark(std::string_view text);
 
+/// Turns CR LF, and CR alone, into LF.
+std::string withLineFeeds(std::string_view text);
+
 }  // namespace cudap::config
