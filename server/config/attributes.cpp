@@ -89,25 +89,32 @@ constexpr auto table = std::to_array<Attribute>({
      [](const Value& value, Launch& launch) { launch.libraries = libraryPatternsIn(value); }},
     {"args", program, types::words,
      "The program's arguments. A string is split at spaces and quotes as a shell would split it. "
-     "Nothing is expanded or redirected.",
-     [](const Value& value, Launch& launch) { launch.args = value.arguments(); }},
+     "Nothing is expanded or redirected, and a `<`, `|`, `$` or the like outside quotes gets a "
+     "warning.",
+     [](const Value& value, Launch& launch) {
+       launch.args = value.programArguments(launch.warnings);
+     }},
     {"envFile", program, types::localPath,
      "A file of `NAME=value` lines for the program, as in `.env`. `export`, `unset NAME`, quotes "
-     "and `#` comments work, and nothing is expanded. `env` wins over it.",
+     "and `#` comments work, and nothing is expanded. Any other line is skipped with a warning. "
+     "`env` wins over it.",
      [](const Value& value, Launch& launch) {
        const std::string path =
            value.localFile("Name a file of NAME=value lines, or leave it out.");
-       if (!path.empty()) launch.env = readEnvFile(path);
+       if (!path.empty()) launch.env = readEnvFile(path, launch.warnings);
      }},
     {"env", program, types::environment,
      "Environment variables for the program, not for the debugger. `null` unsets one.",
      [](const Value& value, Launch& launch) {
        for (const auto& [name, text] : value.environment()) launch.env[name] = text;
      }},
-    {"cwd", program, types::boardPath, "The program's working folder. Default: `boardDir`.",
+    {"cwd", program, types::boardPath,
+     "The program's working folder. Default: `boardDir`. A folder of your project on this machine, "
+     "such as `${workspaceFolder}/data`, means the matching one under `boardDir`, which cudap "
+     "makes. If the board has that very path, it is used as it is.",
      [](const Value& value, Launch& launch) { launch.cwd = value.boardPath(); }},
     {"programCwd", program, types::boardPath,
-     "The same as `cwd`, and wins over it. Use it in editors that take `cwd` for a local folder.",
+     "The same as `cwd`, and wins over it. Use it in editors that need `cwd` to be a local folder.",
      [](const Value& value, Launch& launch) { launch.cwd = value.boardPath(); }},
     {"stdin", program, types::localOrBoardPath,
      "A file for the program's input, on this machine or else on the board. `/dev/null` gives it "
@@ -226,7 +233,9 @@ constexpr auto table = std::to_array<Attribute>({
      }},
     {"initCommands", debugger, types::words,
      "gdb commands, which run as one script before the program is loaded. An error fails the "
-     "launch. `.gdbinit` files are not read.",
+     "launch. `.gdbinit` files are not read. `set env` and `unset env` win over `env` and "
+     "`envFile`, while `args` and `cwd` win over `set args` and `set cwd`. A setting that cannot "
+     "reach the program gets a warning.",
      [](const Value& value, Launch& launch) { launch.initCommands = value.lines(); }},
     {"visualizerFile", debugger, types::localPaths,
      "One or several [Natvis files](values.md#your-own-types), which say how your types are shown. "

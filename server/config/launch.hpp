@@ -71,6 +71,16 @@ struct Deployment {
   bool operator==(const Deployment&) const = default;
 };
 
+/// The board's counterpart of a folder of the project on this machine.
+struct ProjectFolderMatch {
+  /// This is a board path. It is empty if there is no counterpart.
+  std::string path;
+  /// Whether this machine has the folder, so that the board's may be made.
+  bool existsHere = false;
+
+  bool operator==(const ProjectFolderMatch&) const = default;
+};
+
 /// How long the board waits for a silent cudap, by the program's state.
 struct ReconnectSeconds {
   int running = 60;
@@ -130,6 +140,8 @@ struct Launch {
   std::vector<std::string> args;
   Environment env;
   std::string cwd;
+  /// This stands for `cwd`, unless the board has that very folder.
+  ProjectFolderMatch projectCwd;
   LocalOrBoardPath input;
   bool editorTerminal = false;
   bool stopAtEntry = false;
@@ -147,6 +159,7 @@ struct Launch {
   bool debuggerOnHost = false;
   std::string debuggerPath;
   std::vector<std::string> debuggerArgs;
+  Environment debuggerEnv;
   std::optional<bool> useServer;
   std::string serverPath;
   SourceMap sourceMap;

@@ -40,7 +40,10 @@ void readServer(const Value& value, Launch& launch) {
 
 void readEnvironment(const Value& value, Launch& launch) {
   for (const Value& variable : value.elements()) {
-    launch.env.emplace(variable["name"].variableName(), variable["value"].optionalWord());
+    const std::string name = variable["name"].variableName();
+    launch.env.emplace(name, variable["value"].optionalWord());
+    // A library that is meant for the program, such as a sanitizer, can break gdb.
+    if (name != "LD_PRELOAD") launch.debuggerEnv.emplace(name, variable["value"].optionalWord());
   }
 }
 
@@ -166,7 +169,9 @@ constexpr auto nsightTable = std::to_array<Attribute>({
      [](const Value& value, Launch& launch) { launch.debuggerPath = value.boardPath(); }},
     {"miDebuggerArgs", group, types::words, "More arguments for the debugger.",
      [](const Value& value, Launch& launch) { launch.debuggerArgs = value.arguments(); }},
-    {"environment", group, types::array, "`{ \"name\": …, \"value\": … }` pairs, added to `env`.",
+    {"environment", group, types::array,
+     "`{ \"name\": …, \"value\": … }` pairs, added to `env`. The debugger gets them too, "
+     "all but `LD_PRELOAD`.",
      readEnvironment},
     {"setupCommands", group, types::array,
      "`{ \"text\": …, \"ignoreFailures\": … }`: console or MI commands, run once the program is "

@@ -1,58 +1,22 @@
 #include "server/config/parse.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cctype>
-#include <numeric>
-
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "server/config/attributes.hpp"
 #include "server/config/nsight.hpp"
+#include "server/config/startup_commands.hpp"
+#include "server/config/unknown_attributes.hpp"
+#include "server/config/working_folder.hpp"
 #include "server/support/error.hpp"
 
 namespace cudap::config {
 namespace {
 
-bool belongsToEditor(std::string_view name) {
-  constexpr std::array names = {"type",
-                                "request",
-                                "name",
-                                "noDebug",
-                                "preLaunchTask",
-                                "postDebugTask",
-                                "presentation",
-                                "internalConsoleOptions",
-                                "debugServer",
-                                "serverReadyAction",
-                                "suppressMultipleSessionWarning",
-                                "linux",
-                                "osx",
-                                "macos",
-                                "windows"};
-  return name.starts_with("__") || std::ranges::find(names, name) != names.end();
-}
-
-/// Returns the Levenshtein distance, ignoring case.
-std::size_t distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const unsigned char c : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t change = std::tolower(c) == std::tolower(to[i - 1]) ? 0 : 1;
-      diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + change}));
-    }
-  }
-  return row.back();
-}
-
-std::string warningFor(std::string_view name) {
-  const auto nearest = std::ranges::min_element(
-      attributes(), {}, [&](const Attribute& attribute) { return distance(name, attribute.name); });
-  return fmt::format(R"(The attribute "{}" is unknown and has no effect. The nearest is "{}".)",
-                     name, nearest->name);
+std::string warningFor(const std::string& name) {
+  const std::string nearest = nearestAttribute(name);
+  return fmt::format(R"(The attribute "{}" is unknown and has no effect.{})", name,
+                     nearest.empty() ? "" : fmt::format(R"( The nearest is "{}".)", nearest));
 }
 
 }  // namespace
@@ -80,6 +44,9 @@ Launch parseLaunch(const nlohmann::json& configuration, bool attach) {
     if (all[attribute.name].present()) attribute.read(all[attribute.name], launch);
   }
   reconcileWithNsight(all, launch);
+  refuseUnknownMachine(all, launch);
+  applyStartupCommands(launch);
+  matchWorkingFolder(launch);
   if (launch.useServer == false && launch.debugsFromHost()) {
     all["useServer"].refuse("is false, but a debugger on the host needs a server on the board",
                             R"(Remove it, or set "debuggerOn" to "board".)");
@@ -99,12 +66,7 @@ std::vector<std::string> unknownAttributeWarnings(const nlohmann::json& configur
   if (!configuration.is_object()) return warnings;
   for (const auto& item : configuration.items()) {
     const std::string& name = item.key();
-    const auto isIn = [&](std::span<const Attribute> table) {
-      return std::ranges::find(table, name, &Attribute::name) != table.end();
-    };
-    const bool known = isIn(attributes()) || isIn(nsightAttributes());
-    if (!known && !belongsToEditor(name))
-      warnings.push_back(warningFor(name.substr(0, longestName)));
+    if (isUnknownAttribute(name)) warnings.push_back(warningFor(name.substr(0, longestName)));
     if (warnings.size() == mostWarnings) break;
   }
   return warnings;

@@ -12,8 +12,8 @@ namespace cudap::config {
 /// Throws an Error that names the attribute at fault.
 Launch parseLaunch(const nlohmann::json& configuration, bool attach = false);
 
-/// Returns a warning for each attribute that cudap does not know, with the nearest name that it
-/// does.
+/// Returns a warning for each attribute that cudap does not know, with the name that was likely
+/// meant if there is one.
 std::vector<std::string> unknownAttributeWarnings(const nlohmann::json& configuration);
 
 }  // namespace cudap::config

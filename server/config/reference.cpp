@@ -27,8 +27,9 @@ constexpr const char* introduction =
 ```
 
 A launch needs only `program` or `boardProgram`. [Projects](projects.md#recipes) has whole examples.
-An unknown attribute gets a warning with the nearest known name. A wrong value fails the launch with
-an error that names the attribute.
+A wrong value fails the launch with an error that names the attribute. An unknown attribute gets a
+warning. If there is no `board`, one that seems to name a remote machine is an error, such as
+`miDebuggerServerAddress`, `pipeTransport`, `ssh` or a misspelt `board`.
 
 "This machine" is the one that runs cudap. A **local path** is on this machine, and a relative one
 starts in cudap's working folder. A **board path** is on the board, and a relative one starts in

@@ -38,6 +38,24 @@ std::optional<std::vector<std::string>> splitShellWords(std::string_view line) {
   return quote == 0 ? std::optional(words) : std::nullopt;
 }
 
+std::string shellSyntaxIn(std::string_view line) {
+  std::string found;
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    const char* special = quote == 0 ? "<>|&;$`*" : quote == '"' ? "$`" : "";
+    const bool isHome = c == '~' && quote == 0 && (i == 0 || line[i - 1] == ' ');
+    if (c == '\\' && quote != '\'') {
+      ++i;
+    } else if (quote == 0 ? c == '\'' || c == '"' : c == quote) {
+      quote = quote == 0 ? c : '\0';
+    } else if (isHome || contains(special, line.substr(i, 1))) {
+      found += c;
+    }
+  }
+  return found;
+}
+
 std::string quotedForShell(const std::string& text) {
   const bool plain = !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
     return std::isalnum(c) != 0 || contains("+-./_", std::string(1, static_cast<char>(c)));

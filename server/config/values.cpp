@@ -59,6 +59,8 @@ bool Value::isObject() const { return json().is_object(); }
 
 bool Value::isString() const { return json().is_string(); }
 
+bool Value::isFalse() const { return json() == false; }
+
 std::vector<Value> Value::elements() const {
   std::vector<Value> result;
   for (const JsonField& element : JsonField::elements()) result.push_back(Value(element));
@@ -197,6 +199,28 @@ std::vector<std::string> Value::arguments() const {
   std::optional<std::vector<std::string>> split = splitShellWords(string());
   if (!split) refuse("has a quote that is not closed", "Close it, or write an array of strings.");
   return std::move(*split);
+}
+
+std::vector<std::string> Value::programArguments(std::vector<std::string>& warnings) const {
+  constexpr auto advice = std::to_array<std::pair<const char*, const char*>>({
+      {"<", R"(To give the program a file as its input, use "stdin".)"},
+      {">|&;", "To redirect its output, use `cudap run` in a shell."},
+      {"$`*~", "Write the value out, or use one of the editor's variables."},
+  });
+  std::vector<std::string> all = arguments();
+  std::string special = isString() ? shellSyntaxIn(string()) : "";
+  // cppdbg's users write a redirection as elements of the array.
+  for (std::size_t i = 0; !isString() && i + 1 < all.size(); ++i) {
+    if (all[i] == "<" || all[i] == ">") special += all[i];
+  }
+  for (const auto& [characters, fix] : advice) {
+    const std::size_t at = special.find_first_of(characters);
+    if (at == std::string::npos) continue;
+    warnings.push_back(
+        fmt::format(R"(The {} in "{}" reaches the program as text, since no shell reads it. {})",
+                    special[at], path(), fix));
+  }
+  return all;
 }
 
 std::vector<std::string> Value::lines() const {

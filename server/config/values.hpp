@@ -24,6 +24,7 @@ class Value : private JsonField {
   [[nodiscard]] bool present() const;
   [[nodiscard]] bool isObject() const;
   [[nodiscard]] bool isString() const;
+  [[nodiscard]] bool isFalse() const;
   Value operator[](const std::string& key) const { return Value(JsonField::operator[](key)); }
   [[nodiscard]] std::vector<Value> elements() const;
 
@@ -48,6 +49,8 @@ class Value : private JsonField {
   [[nodiscard]] std::string signalName() const;
   /// Reads an array, or splits one string as a shell would, with nothing expanded.
   [[nodiscard]] std::vector<std::string> arguments() const;
+  /// Does the same, and adds a warning for whatever only a shell would act on.
+  [[nodiscard]] std::vector<std::string> programArguments(std::vector<std::string>& warnings) const;
   /// Reads an array, or one string as the only element.
   [[nodiscard]] std::vector<std::string> lines() const;
   [[nodiscard]] Environment environment() const;

@@ -57,7 +57,7 @@ Stream::Ends Streams::spawn(Service service, const Fields& argv) {
     ::dup2(input.reader.get(), STDIN_FILENO);
     ::dup2(output.writer.get(), STDOUT_FILENO);
     ::dup2(errors ? errors.get() : output.writer.get(), STDERR_FILENO);
-    if (service == Service::Debugger) becomeDebugger(argv);
+    if (service == Service::Debugger) becomeDebugger(folder_, argv);
     execute(argv);
   };
   const pid_t child = service == Service::Debugger ? forkDebugger(body) : forkChild(body);

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/agent/launch/launcher.hpp"
 #include "server/agent/system/processes.hpp"
 
 namespace cudap::agent {
@@ -25,7 +26,8 @@ void setForDebuggerOnly(const std::string& name, const std::string& value) {
 
 }  // namespace
 
-void becomeDebugger(const Fields& argv) {
+void becomeDebugger(const RunFolder& folder, const Fields& argv) {
+  changeEnvironment(unpack(readFile(folder / "debugger-environment")));
   // Both start other programs through SHELL, which must be a plain one.
   setForDebuggerOnly("SHELL", "/bin/sh");
   // cuda-gdb disassembles and steps kernels with the cuobjdump and nvdisasm that are on PATH.

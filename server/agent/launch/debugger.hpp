@@ -8,8 +8,9 @@
 // These start gdb and its server, and connect the two.
 namespace cudap::agent {
 
-/// Makes this process gdb, or `cudap-agent server`.
-[[noreturn]] void becomeDebugger(const Fields& argv);
+/// Makes this process gdb, or `cudap-agent server`. It gets the variables that cudap has stored
+/// for it in the run's folder.
+[[noreturn]] void becomeDebugger(const RunFolder& folder, const Fields& argv);
 
 /// `cudap-agent server GPUS COMMAND...` runs gdb's server, and tells the watchdog when and how that
 /// ends. If GPUS is "hidden", the server sees none of them, but the program does.

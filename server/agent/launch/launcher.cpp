@@ -57,14 +57,7 @@ void restoreLoginEnvironment() {
 
   restoreLoginEnvironment();
   ::setenv("PWD", settings.cwd.c_str(), 1);
-  for (const std::string& entry : settings.environment) {
-    const std::size_t equals = entry.find('=');
-    if (equals == std::string::npos) {
-      ::unsetenv(entry.c_str());
-    } else {
-      ::setenv(entry.substr(0, equals).c_str(), entry.c_str() + equals + 1, 1);
-    }
-  }
+  changeEnvironment(settings.environment);
   ::setenv("CUDAP_RUN", (folder.token() + ":program").c_str(), 1);
   argv.push_back(settings.program);
   argv.insert(argv.end(), settings.arguments.begin(), settings.arguments.end());
@@ -72,6 +65,17 @@ void restoreLoginEnvironment() {
 }
 
 }  // namespace
+
+void changeEnvironment(const Fields& entries) {
+  for (const std::string& entry : entries) {
+    const std::size_t equals = entry.find('=');
+    if (equals == std::string::npos) {
+      ::unsetenv(entry.c_str());
+    } else {
+      ::setenv(entry.substr(0, equals).c_str(), entry.c_str() + equals + 1, 1);
+    }
+  }
+}
 
 LaunchRecord LaunchRecord::read(const RunFolder& folder) {
   const Fields fields = unpack(readFile(folder / "program"));

@@ -32,4 +32,7 @@ struct LaunchRecord {
 /// that is given, or "o" for the same as the output. WRAPPER goes in front of the program.
 int runWithoutDebugger(const RunFolder& folder, const std::string& streams, const Fields& wrapper);
 
+/// "NAME=VALUE" sets a variable of this process, and "NAME" unsets it.
+void changeEnvironment(const Fields& entries);
+
 }  // namespace cudap::agent

@@ -93,6 +93,8 @@ ProbeVariables variablesFor(const config::Launch& launch, const AttachTarget& pr
           {"server", launch.serverPath},
           {"program", programOnBoard(launch)},
           {"cwd", launches ? launch.cwd : ""},
+          {"project_cwd", launches && !launch.cwd.empty() ? launch.projectCwd.path : ""},
+          {"makes_cwd", launch.projectCwd.existsHere ? "yes" : ""},
           {"input", inputOf(launch).local ? "" : inputOf(launch).path},
           {"pid", process.id != 0 ? std::to_string(process.id) : ""},
           {"held", process.held},

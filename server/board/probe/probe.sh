@@ -9,7 +9,7 @@
 # or "doctor", for which the script takes more time and changes nothing.
 purpose='' tools='' folder='' debugger='' server='' program='' local_size='' cwd='' input='' pid=''
 gpu_dump='' own_library_path='' own_path='' libraries='' library_roots='' seeks_display='' held=''
-in_container='' uses_server=''
+in_container='' uses_server='' project_cwd='' makes_cwd=''
 eval "${1:-$(cat)}"
 shift
 
@@ -51,6 +51,15 @@ describe() {
   elif [ -e "$2" ]; then
     say "$1.is" file
   fi
+  [ -z "$2" ] || runnable "$2" || say_closed_folder "$1" "$2"
+}
+
+# Names the folder on the way to the path that the account may not enter, if there is one.
+# usage: say_closed_folder NAME PATH
+say_closed_folder() {
+  closed=$2
+  while [ ! -e "$closed" ] && [ "${closed%/*}" != "$closed" ]; do closed=${closed%/*}; done
+  [ ! -d "$closed" ] || [ -x "$closed" ] || say "$1.closed" "$closed"
 }
 
 # usage: describe_input NAME PATH
@@ -58,6 +67,7 @@ describe_input() {
   [ -n "$2" ] || return
   file=$(resolve "$2" "$folder")
   say "$1" "$file"
+  say_closed_folder "$1" "$file"
   [ -r "$file" ] && [ ! -d "$file" ] && say "$1.is" readable
 }
 
@@ -83,6 +93,13 @@ fi
 describe folder "$folder"
 say folder.real "$(cd -P -- "$folder" 2>/dev/null && printf %s "$PWD")"
 cwd=$(resolve "$cwd" "$folder")
+if [ -n "$project_cwd" ] && ! { [ -d "$cwd" ] && [ -x "$cwd" ]; }; then
+  cwd=$(resolve "${project_cwd%/}" "$folder")
+  cwd=${cwd%/.}
+  if [ -n "$makes_cwd" ] && [ ! -e "$cwd" ]; then
+    if [ "$purpose" = doctor ]; then say cwd.is folder; else mkdir -p -- "$cwd" 2>/dev/null; fi
+  fi
+fi
 describe cwd "$cwd"
 
 describe_input input "$input"

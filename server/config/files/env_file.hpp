@@ -1,12 +1,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "server/config/launch.hpp"
 
 namespace cudap::config {
 
-/// Throws an Error that names the line at fault, but not its text, which may be a secret.
-Environment readEnvFile(const std::string& path);
+/// Skips a malformed line, with a warning that has its number but not its text, which may be a
+/// secret.
+Environment readEnvFile(const std::string& path, std::vector<std::string>& warnings);
 
 }  // namespace cudap::config

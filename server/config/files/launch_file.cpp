@@ -10,7 +10,10 @@
 #include "server/config/files/jsonc.hpp"
 #include "server/config/files/user_file.hpp"
 #include "server/config/parse.hpp"
+#include "server/config/spelling.hpp"
+#include "server/config/values.hpp"
 #include "server/support/error.hpp"
+#include "server/support/text.hpp"
 
 namespace cudap::config {
 namespace {
@@ -73,6 +76,20 @@ std::string textOf(const json& configuration, const char* key) {
   return text.is_string() ? text.get<std::string>() : "";
 }
 
+/// Throws an Error for a configuration that was likely meant, but whose "type" is not cudap's.
+void refuseNearMiss(const json& configurations, const std::string& name, const std::string& path) {
+  for (const json& configuration : configurations) {
+    const std::string type = textOf(configuration, "type");
+    const bool isNamed = !name.empty() && textOf(configuration, "name") == name;
+    const bool isClose = isNear(trimmed(type), "cudap") || type.starts_with("cuda-gdb");
+    if (name.empty() ? !isClose : !isNamed) continue;
+    throw Error(Error::Kind::Configuration,
+                fmt::format(R"(In {}, the "type" of "{}" is "{}".)", path,
+                            textOf(configuration, "name"), type),
+                R"(Change it to "cudap", or add a configuration with `cudap init`.)");
+  }
+}
+
 const json& choose(const std::vector<json>& candidates, const std::string& name,
                    const std::string& path) {
   if (candidates.empty()) {
@@ -123,9 +140,12 @@ SelectedConfiguration loadConfiguration(const std::string& path, const std::stri
                 "`cudap init`.");
   }
   std::vector<json> candidates;
-  for (const json& configuration : configurationsIn(Jsonc(readUserFile(path), path), path)) {
+  const json all = configurationsIn(Jsonc(readUserFile(path), path), path);
+  for (const json& configuration : all) {
     if (textOf(configuration, "type") == "cudap") candidates.push_back(configuration);
   }
+  const auto fits = [&](const json& each) { return name.empty() || textOf(each, "name") == name; };
+  if (std::ranges::none_of(candidates, fits)) refuseNearMiss(all, name, path);
   const json& chosen = choose(candidates, name, path);
   json typed = forThisSystem(chosen);
   if (!withProgram) {
@@ -135,9 +155,11 @@ SelectedConfiguration loadConfiguration(const std::string& path, const std::stri
   }
   const std::string workspace = workspaceOf(path);
   const json expanded = expandEditorVariables(typed, workspace);
+  const Value request = Value(expanded, "")["request"];
+  const bool attach = request.present() && request.choice({"launch", "attach"}) == 1;
   fs::current_path(workspace);
 
-  Launch launch = parseLaunch(expanded, textOf(expanded, "request") == "attach");
+  Launch launch = parseLaunch(expanded, attach);
   if (!withProgram) launch.boardProgram.clear();
   for (std::string& warning : unknownAttributeWarnings(expanded))
     launch.warnings.push_back(std::move(warning));

@@ -79,6 +79,9 @@ StartupCommands::StartupCommands(GdbClient& gdb, Settings& settings, const confi
   printers_.reserve(program_.printers.size());
   for (const std::string& path : program_.printers)
     printers_.push_back(gdb.send(loadPrinters(path)));
+  if (launch.mode == config::Mode::Launch && !program_.gdbReused &&
+      (hasUsersCommands || !launch.debuggerArgs.empty()))
+    launcher_.emplace(gdb, launch);
   // These are in a script, because a command such as `define` would take the MI after it for its
   // body.
   if (!program_.initScript.empty())
@@ -89,6 +92,7 @@ StartupCommands::StartupCommands(GdbClient& gdb, Settings& settings, const confi
   for (const config::SetupCommand& command : launch.setupCommands)
     setup_.push_back(gdb.send(Command::typed(command.text)));
   if (hasUsersCommands) settings.captureUserValues();
+  if (launcher_) launcher_->capture();
   if (!program_.execWrapper.empty()) gdb.send(Command::set("exec-wrapper", program_.execWrapper));
   symbols_ = gdb.send(Command("-file-list-exec-source-file"));
 }
@@ -120,6 +124,7 @@ Task<GdbFeatures> StartupCommands::finish(EventSink& sink) {
   }
   const std::string refusals = co_await settings_.awaitUserValues();
   if (!refusals.empty()) sink.notice(refusals);
+  if (launcher_) launcher_->report(sink);
 
   // For a GPU dump, plain gdb is an error, which `loadCoreDump` throws.
   if (!exists(cuda_) && launch_.gpuCoreFile.path.empty())

@@ -7,6 +7,7 @@
 #include "server/config/launch.hpp"
 #include "server/debugger/event_sink.hpp"
 #include "server/debugger/gdb/client.hpp"
+#include "server/debugger/gdb/launcher_settings.hpp"
 #include "server/debugger/gdb/settings.hpp"
 #include "server/debugger/target.hpp"
 #include "server/debugger/target_control.hpp"
@@ -40,6 +41,7 @@ class StartupCommands {
   std::optional<Reply> init_;
   Reply loaded_;
   std::vector<Reply> setup_;
+  std::optional<LauncherSettings> launcher_;
   Reply symbols_;
 };
 

@@ -8,6 +8,10 @@ Task<std::shared_ptr<transport::Process>> GdbBackend::prepare(transport::Prompte
   std::vector<std::string> argv = {path, "-nx", "-q"};
   argv.insert(argv.end(), launch_.debuggerArgs.begin(), launch_.debuggerArgs.end());
   argv.emplace_back("--interpreter=mi2");
+  agent::Fields environment;
+  for (const auto& [name, value] : launch_.debuggerEnv)
+    environment.push_back(value ? name + "=" + *value : name);
+  if (!environment.empty()) gdbAgent().store("debugger-environment", agent::pack(environment));
   const std::shared_ptr<transport::Process> gdb = gdbAgent().open(agent::Service::Debugger, argv);
   co_await provideTarget();
   std::string script;

@@ -42,10 +42,17 @@ bool isSubsequence(const std::string& part, const std::string& whole) {
   return found == part.size();
 }
 
-Environment environmentIn(const std::string& text) {
+Environment environmentIn(const std::string& text, std::vector<std::string>& warnings) {
   const Scratch folder;
   test::writeFile(folder / "env", text);
-  return readEnvFile(folder / "env");
+  return readEnvFile(folder / "env", warnings);
+}
+
+Environment environmentIn(const std::string& text) {
+  std::vector<std::string> warnings;
+  Environment variables = environmentIn(text, warnings);
+  CHECK(warnings.empty());
+  return variables;
 }
 
 }  // namespace
@@ -114,8 +121,19 @@ TEST_CASE("envFile: lines are read as people write them") {
                     {"G", std::nullopt},
                     {"H", ""}});
   CHECK(environmentIn("export = 1\nunset = 2") == Environment{{"export", "1"}, {"unset", "2"}});
-  for (const char* bad : {"secret", "1A=x", "A=\"open", "A='x' y", "=x", "unset a b"}) {
-    CHECK_THROWS_WITH(environmentIn(std::string("A=1\n") + bad), doctest::Contains("Line 2 of"));
+  CHECK(environmentIn("# note\rA=1\rKEY=\"two\r\nlines=\"\runset B # note\r") ==
+        Environment{{"A", "1"}, {"KEY", "two\nlines="}, {"B", std::nullopt}});
+}
+
+TEST_CASE("envFile: a malformed line is skipped with its number and not its text") {
+  for (const std::string bad :
+       {"secret", "1A=secret", "A=\"secret", "A='secret' y", "=secret", "unset a secret"}) {
+    std::vector<std::string> warnings;
+    CHECK(environmentIn("A=1\r" + bad + "\rB=\"2\"", warnings) ==
+          Environment{{"A", "1"}, {"B", "2"}});
+    REQUIRE(warnings.size() == 1);
+    CHECK(warnings[0].starts_with("Line 2 of"));
+    CHECK(warnings[0].find("secret") == std::string::npos);
   }
 }
 

@@ -9,9 +9,35 @@ Finding refusal(const char* id, std::string text, std::string fix) {
   return {id, Finding::Status::Failure, std::move(text), std::move(fix), Finding::AtLaunch::Refuse};
 }
 
+/// Refuses a path that lies in a folder which the account may not enter. It would seem not to
+/// exist.
+Finding closedFolder(const ProbeResult& probe, const char* id, const std::string& what,
+                     const std::string& subject) {
+  return refusal(id,
+                 fmt::format("The {} {} cannot be used, since the account may not enter {} on {}.",
+                             subject, probe[what], probe[what + ".closed"], probe.machineName()),
+                 "Change that folder's permissions, or choose another path.");
+}
+
+void checkWorkingFolder(const ProbeResult& probe, Findings& findings) {
+  // The probe runs as the user even if the program runs as root.
+  if (probe.has("cwd.closed")) {
+    if (!probe.launch.sudo)
+      findings.push_back(closedFolder(probe, "paths", "cwd", "working folder"));
+  } else if (probe["cwd.is"] != "folder" && probe["cwd"] != probe["folder"]) {
+    findings.push_back(refusal(
+        "paths",
+        fmt::format("The working folder {} {} on {}.", probe["cwd"],
+                    probe.has("cwd.is") ? "is a file" : "does not exist", probe.machineName()),
+        fmt::format("Set \"cwd\" to a folder on {}, or leave it out.", probe.machineName())));
+  }
+}
+
 void requireReadable(const ProbeResult& probe, const std::string& what, const char* attribute,
                      Findings& findings) {
   if (probe[what].empty() || probe.has(what + ".is")) return;
+  if (probe.has(what + ".closed"))
+    return findings.push_back(closedFolder(probe, "paths", what, fmt::format("\"{}\"", attribute)));
   findings.push_back(refusal(
       "paths",
       fmt::format("The \"{}\" is not on this machine, and there is no file {} to read on {}.",
@@ -64,6 +90,7 @@ std::optional<Finding> checkExecutable(const ProbeResult& probe, const std::stri
                                        const char* attribute, const char* machineName) {
   const std::string kind = probe[what + ".is"];
   if (kind == "executable") return std::nullopt;
+  if (probe.has(what + ".closed")) return closedFolder(probe, what.c_str(), what, what);
   if (kind == "file") {
     return refusal(
         what.c_str(),
@@ -83,13 +110,7 @@ void checkPaths(const ProbeResult& probe, Findings& findings) {
                                            probe.machineName(), probe["folder.error"]),
                                "Set \"boardDir\" to a folder that you can write to."));
   }
-  if (probe["cwd.is"] != "folder" && probe["cwd"] != probe["folder"]) {
-    findings.push_back(refusal(
-        "paths",
-        fmt::format("The working folder {} does not exist on {}.", probe["cwd"],
-                    probe.machineName()),
-        fmt::format("Set \"cwd\" to a folder on {}, or leave it out.", probe.machineName())));
-  }
+  checkWorkingFolder(probe, findings);
   const bool launches = probe.launch.mode == config::Mode::Launch;
   requireReadable(probe, "input", launches ? "stdin" : "coreFile", findings);
   requireReadable(probe, "gpu_dump", "gpuCoreFile", findings);
