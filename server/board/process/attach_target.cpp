@@ -22,6 +22,13 @@ struct ListedProcess {
 
   [[nodiscard]] std::string command() const { return line.substr(0, line.find('\t')); }
 
+  /// Each login, including cudap's own, brings such processes, so they are always the newest.
+  [[nodiscard]] bool servesLogin() const {
+    return name.starts_with("sshd") || name == "sftp-server" || name == "(sd-pam)" ||
+           contains(command(), "/cudap-agent") || contains(command(), "/cudap/agent-") ||
+           line.starts_with('-') || line.ends_with("systemd\t--user\t");
+  }
+
   [[nodiscard]] bool isCalled(const std::string& wanted) const {
     const auto names = [&](const std::string& path) {
       return path == wanted || path.ends_with("/" + wanted);
@@ -59,8 +66,9 @@ int leadingProcessId(const std::string& text) {
   return static_cast<int>(std::strtol(text.c_str(), nullptr, 10));
 }
 
-/// Returns the account's own processes first, and of those the newest first. With a word, it first
-/// waits until the processes that have that word are others than at the last call.
+/// Returns the account's own programs first, and of those the newest first. What serves logins
+/// comes last. With a word, it first waits until the processes that have that word are others than
+/// at the last call.
 Task<std::vector<ListedProcess>> listProcesses(FileService& service, std::string word) {
   const agent::Fields call = {"list_processes", word};
   const std::vector<agent::Fields> reply = co_await service.call(call);
@@ -74,7 +82,7 @@ Task<std::vector<ListedProcess>> listProcesses(FileService& service, std::string
                                            agent::fieldAt(fields, 3), line}));
   }
   std::sort(processes.begin(), processes.end(), [](const ListedProcess& a, const ListedProcess& b) {
-    return std::tie(a.mine, a.id) > std::tie(b.mine, b.id);
+    return std::tuple(!a.servesLogin(), a.mine, a.id) > std::tuple(!b.servesLogin(), b.mine, b.id);
   });
   co_return processes;
 }
