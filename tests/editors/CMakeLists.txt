@@ -16,11 +16,11 @@ set(by_password cudap-with-board --password --unknown-host --)
 
 editor_test("VS Code with a key" cudap-with-board -- ${code} key)
 editor_test("VS Code's terminal and process picker" cudap-with-board -- ${code} features)
-editor_test("VS Code's GPU views and doctor" cudap-with-board -- ${code} gpu)
+editor_test("VS Code's GPU views and doctor" cudap-with-board --gpu -- ${code} gpu)
 editor_test("VS Code with a password" ${by_password} ${code} password)
-editor_test("Neovim with a locked key" cudap-with-board --passphrase -- ${neovim})
+editor_test("Neovim with a locked key" cudap-with-board --passphrase --gpu -- ${neovim})
 editor_test("Neovim with a password" ${by_password} ${neovim})
-editor_test("Emacs with a locked key" cudap-with-board --passphrase -- ${emacs})
+editor_test("Emacs with a locked key" cudap-with-board --passphrase --gpu -- ${emacs})
 editor_test("Emacs with a password" ${by_password} ${emacs})
 # They all compile their driver into one folder.
 set_tests_properties("VS Code with a key" "VS Code's terminal and process picker"

@@ -9,6 +9,7 @@ end
 
 local WAIT_MS = 60000
 local BREAKPOINT_LINE = 29
+local KERNEL_LINE = 12
 
 local function absolute(path)
   return vim.fs.normalize(vim.fn.fnamemodify(path, ":p"))
@@ -296,6 +297,8 @@ test("attach offers the processes", function()
     return not vim.list_contains(status, "TracerPid:\t0")
   end
   wait_for("the debugger to attach", traced)
+  -- The process picker was a prompt too.
+  prompts_seen = prompts_seen + 1
   wait_for("the session to start", function()
     return lua([[return require("dap").session().initialized]]) == true
   end)
@@ -325,6 +328,71 @@ end)
 if vim.env.CUDAP_TEST_LOGIN ~= "password" then
   local kernel = checkout .. "/tests/gpu/saxpy.cu"
 
+  local function unlock_key()
+    if secret then
+      next_prompt("passphrase")
+      enter(secret)
+    end
+  end
+
+  test("a breakpoint stops a live kernel, which steps and changes its focus", function()
+    lua([[
+      local dap = require("dap")
+      dap.clear_breakpoints()
+      vim.fn.cursor(..., 1)
+      dap.toggle_breakpoint()
+      vim.fn.cursor(1, 1)
+    ]], KERNEL_LINE)
+    start()
+    unlock_key()
+    wait_for_line(KERNEL_LINE)
+    expect(sidebar("threads", "32 threads"), "saxpy: 32 threads at saxpy.cu:12")
+    lua([[require("dap").step_over()]])
+    wait_for_line(KERNEL_LINE + 1)
+    expect(sidebar("scopes", "scaled: 0"), "scaled: 0")
+    lua([[Before = require("dap").session().current_frame; vim.cmd("CudapFocus thread 5")]])
+    wait_for("the other thread's frame", function()
+      return lua([[return require("dap").session().current_frame ~= Before]]) == true
+    end)
+    wait_for_line(KERNEL_LINE + 1)
+    expect(sidebar("scopes", "scaled: 12.5"), "scaled: 12.5")
+    lua([[require("dap").clear_breakpoints(); require("dap").terminate()]])
+    wait_for_end()
+  end)
+
+  test("a build's errors are in the quickfix list until a build succeeds", function()
+    local source = workspace .. "/built/main.c"
+    local function build(lines)
+      vim.fn.mkdir(vim.fs.dirname(source), "p")
+      vim.fn.writefile(lines, source)
+      lua([[require("dap").run(...)]], {
+        type = "cudap",
+        request = "launch",
+        name = "build",
+        board = "board",
+        sshConfig = vim.env.CUDAP_TEST_SSH_CONFIG,
+        build = { sync = vim.fs.dirname(source), command = "gcc -g -Wall main.c -o app" },
+        boardProgram = "app",
+        noDebug = true,
+      })
+      unlock_key()
+      wait_for_end()
+      return lua("return vim.fn.getqflist()"), lua("return vim.fn.getqflist({ winid = 0 }).winid")
+    end
+
+    local items, window = build({ "int main(void) {", "  int error;", "  return missing;", "}" })
+    local places = vim.tbl_map(function(item)
+      return ("%s %d:%d"):format(item.type, item.lnum, item.col)
+    end, items)
+    assert(table.concat(places, ", ") == "E 3:10, N 3:10, W 2:7", vim.inspect(items))
+    assert(window ~= 0, "The list must open")
+    lua("vim.cmd.cfirst()")
+    assert(lua([[return vim.fn.expand("%:p") .. ":" .. vim.fn.line(".")]]) == source .. ":3")
+
+    items, window = build({ "int main(void) { return 0; }" })
+    assert(#items == 0 and window == 0, vim.inspect(items))
+  end)
+
   test("a GPU dump shows the faulting thread, its scopes and the other threads", function()
     lua([[require("dap").run(...)]], {
       type = "cudap",
@@ -334,12 +402,7 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
       sshConfig = vim.env.CUDAP_TEST_SSH_CONFIG,
       gpuCoreFile = vim.env.CUDAP_TEST_GPU_DUMP,
     })
-    if secret then
-      -- The process picker was a prompt too.
-      prompts_seen = prompts_seen + 1
-      next_prompt("passphrase")
-      enter(secret)
-    end
+    unlock_key()
     wait_for_line(22, kernel)
     local scopes = sidebar("scopes", "threadIdx")
     expect(scopes, "0xdead0000")

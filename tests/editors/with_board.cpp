@@ -1,7 +1,8 @@
-// usage: cudap-with-board [--password] [--passphrase] [--unknown-host] -- COMMAND...
+// usage: cudap-with-board [--password] [--passphrase] [--unknown-host] [--gpu] -- COMMAND...
 //
 // Runs an editor's test with a board and a project of the example, which the CUDAP_TEST_ variables
 // below name. It exits with the command's status, or with 1 if something is left on the board.
+// With --gpu the board has the simulated GPU, and otherwise a driver that runs no kernel.
 #include <algorithm>
 #include <iostream>
 
@@ -15,11 +16,11 @@
 namespace cudap::test {
 namespace {
 
-fs::path makeProject(const Board& board) {
+fs::path makeProject(const Board& board, const fs::path& program) {
   fs::path project = board.host() / "saxpy";
   fs::create_directories(project / "build");
   fs::copy(sourcePath("docs/examples/saxpy.cu"), project);
-  fs::copy(builtProgram("saxpy"), project / "build");
+  fs::copy(program, project / "build/saxpy");
   fs::create_directories(board.home() / "only on the board");
   const Json configuration = {{"type", "cudap"},
                               {"request", "launch"},
@@ -46,6 +47,7 @@ int withBoard(const std::vector<std::string>& flags, char** command) {
   const auto has = [&](const char* flag) { return std::ranges::count(flags, flag) > 0; };
   BoardOptions options = has("--password") ? passwordOnly() : BoardOptions();
   options.cuda = true;
+  options.simulatedGpu = has("--gpu");
   if (has("--passphrase")) options.passphrase = boardPassword;
   const Board board(options);
   if (has("--unknown-host")) writeFile(board.knownHosts(), "");
@@ -53,8 +55,10 @@ int withBoard(const std::vector<std::string>& flags, char** command) {
   const std::string login = options.password      ? "password"
                             : has("--passphrase") ? "passphrase"
                                                   : "key";
+  const fs::path program =
+      options.simulatedGpu ? simulatedProgram("saxpy_simulated") : builtProgram("saxpy");
   Environment environment = {{"HOME", board.host()},
-                             {"CUDAP_TEST_WORKSPACE", makeProject(board)},
+                             {"CUDAP_TEST_WORKSPACE", makeProject(board, program)},
                              {"CUDAP_TEST_SSH_CONFIG", board.sshConfig()},
                              {"CUDAP_TEST_GPU_DUMP", builtProgram("../gpu/fault.core")},
                              {"CUDAP_TEST_BUFFERS", builtProgram("buffers")},

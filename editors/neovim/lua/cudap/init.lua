@@ -43,6 +43,10 @@ function M.setup(options)
   dap.adapters.cudap = adapter((options or {}).path)
   dap.listeners.after["event_cudap/prompt"].cudap = require("cudap.prompts").on_prompt
   dap.listeners.after.event_output.cudap = require("cudap.notices").on_output
+  local quickfix = require("cudap.quickfix")
+  dap.listeners.before.event_output.cudap = quickfix.on_output
+  dap.listeners.before.launch.cudap = quickfix.on_launched
+  dap.listeners.before.restart.cudap = quickfix.on_launched
   -- nvim-dap offers .vscode/launch.json in any buffer. This is for files given to load_launchjs().
   require("dap.ext.vscode").type_to_filetypes.cudap = { "cuda", "c", "cpp" }
   add_commands()
