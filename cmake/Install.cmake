@@ -13,4 +13,5 @@ install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 # Both editors look in these folders under /usr and /usr/local by themselves.
 install(DIRECTORY editors/neovim/ DESTINATION "${CMAKE_INSTALL_DATADIR}/nvim/site/pack/cudap/start/cudap")
-install(FILES editors/emacs/dap-cudap.el DESTINATION "${CMAKE_INSTALL_DATADIR}/emacs/site-lisp")
+install(DIRECTORY editors/emacs/ DESTINATION "${CMAKE_INSTALL_DATADIR}/emacs/site-lisp"
+  FILES_MATCHING PATTERN "*.el")

@@ -11,7 +11,7 @@ mkdir usr
 
 # usage: try_installed PREFIX
 try_installed() {
-  ls "$1"/share/man/man1/cudap.1* "$1"/share/emacs/site-lisp/dap-cudap.el \
+  ls "$1"/share/man/man1/cudap.1* "$1"/share/emacs/site-lisp/{dap-cudap,dape-cudap,cudap-prompts}.el \
     "$1"/share/nvim/site/pack/cudap/start/cudap/lua/cudap/init.lua
   CUDAP=$place/$1/bin/cudap "$demo"
 }

@@ -13,12 +13,15 @@
 ;; Then `dap-debug' offers those of the project's .vscode/launch.json, and a
 ;; template that asks for the board and the program.  Passwords come from
 ;; auth-source, or else from the minibuffer.  `dap-cudap-focus' moves the GPU
-;; focus, and `dap-cudap-doctor' checks the board and the program.
+;; focus, and `dap-cudap-doctor' checks the board and the program.  `next-error'
+;; visits the errors of a build.
 
 ;;; Code:
 
-(require 'auth-source)
 (require 'cl-lib)
+(require 'cudap-binary)
+(require 'cudap-build)
+(require 'cudap-prompts)
 (require 'dap-launch)
 (require 'dap-mode)
 ;; dap-mode needs it for exception filters, but does not load it.
@@ -39,17 +42,10 @@ where this library is installed."
 
 ;;;; Launch configurations
 
-(defconst dap-cudap--installed-bin
-  (expand-file-name "../../../bin"
-                    (file-name-directory (file-truename (or load-file-name buffer-file-name))))
-  "PREFIX/bin, if this library is in PREFIX/share/emacs/site-lisp.")
-
 (defun dap-cudap--find-program ()
   "Return the absolute name of the cudap binary."
-  (let ((exec-path (append exec-path (list dap-cudap--installed-bin))))
-    (or (executable-find dap-cudap-program)
-        (user-error "Cannot find %s: install cudap, or set `dap-cudap-program'"
-                    dap-cudap-program))))
+  (or (cudap-binary-find dap-cudap-program)
+      (user-error "Cannot find %s: install cudap, or set `dap-cudap-program'" dap-cudap-program)))
 
 (defun dap-cudap--expand-keys (object)
   "Return the JSON OBJECT as an alist, with the variables in its keys expanded."
@@ -94,66 +90,14 @@ A restart passes the result through here again."
 
 ;;;; Prompts
 
-(defun dap-cudap--auth-source-query (prompt)
-  "Return the auth-source query for PROMPT, or nil if it is not to be looked up."
-  (unless (gethash "retry" prompt)
-    (pcase (gethash "kind" prompt)
-      ("password" (list :host (gethash "host" prompt)
-                        :user (gethash "user" prompt)
-                        :port (list (format "%s" (gethash "port" prompt)) "ssh")))
-      ("passphrase" (list :host (gethash "account" prompt))))))
-
-(defun dap-cudap--stored-secret (prompt)
-  "Return the secret that auth-source has for PROMPT, or nil."
-  (when-let* ((query (dap-cudap--auth-source-query prompt)))
-    (with-demoted-errors "auth-source: %S"
-      ;; The cache would hide an entry that was added or corrected after a failed login.
-      (let* ((auth-source-do-cache nil)
-             (auth-source-debug nil)
-             (entries (apply #'auth-source-search :max 10 :require '(:secret) query))
-             ;; An entry that names no host matches any, and is not meant for this one.
-             (entry (cl-find-if (lambda (entry) (stringp (plist-get entry :host))) entries))
-             (secret (plist-get entry :secret)))
-        (if (functionp secret) (funcall secret) secret)))))
-
-(defun dap-cudap--read-answer (prompt)
-  "Read the answer to PROMPT in the minibuffer.  Return nil to decline."
-  (let* ((enable-recursive-minibuffers t)
-         ;; From a timer, Emacs would ask in a pop-up menu, which cuts the fingerprint short.
-         (use-dialog-box nil)
-         (text (string-trim (gethash "message" prompt)))
-         (label (concat text (if (string-match-p "[:?.]\\'" text) " " ": "))))
-    (cond ((equal (gethash "kind" prompt) "hostKey")
-           (and (yes-or-no-p label) "yes"))
-          ((gethash "choices" prompt)
-           (let ((completion-styles (cons 'substring completion-styles)))
-             (completing-read label (append (gethash "choices" prompt) nil) nil t)))
-          ((gethash "secret" prompt)
-           (unwind-protect (read-passwd label)
-             ;; `view-lossage' would show the keys.
-             (clear-this-command-keys)))
-          (t (read-string label nil t)))))
-
-(defun dap-cudap--answer (session prompt)
-  "Answer PROMPT of SESSION.  Quitting or an error declines it."
-  (let (answer)
-    (unwind-protect
-        (condition-case nil
-            (let ((inhibit-quit nil))
-              (setq answer (or (dap-cudap--stored-secret prompt)
-                               (dap-cudap--read-answer prompt))))
-          (quit nil))
-      (when (dap--session-running session)
-        (let ((dap-print-io nil))
-          ;; The outcome comes as the next prompt, or in the response to the launch.
-          (dap--send-message
-           (dap--make-request "cudap/answer" `(:id ,(gethash "id" prompt)
-                                                   ,@(and answer (list :answer answer))))
-           #'ignore session))))))
-
 (cl-defmethod dap-handle-event ((_event (eql 'cudap/prompt)) session prompt)
-  "Have PROMPT of SESSION answered once the process filter has returned."
-  (run-at-time 0 nil #'dap-cudap--answer session prompt))
+  "Have PROMPT of SESSION answered."
+  (cudap-prompts-answer
+   prompt
+   (lambda (arguments)
+     (when (dap--session-running session)
+       (let ((dap-print-io nil))
+         (dap--send-message (dap--make-request "cudap/answer" arguments) #'ignore session))))))
 
 ;;;; Sessions
 
@@ -167,9 +111,17 @@ A restart passes the result through here again."
                                        (cons "console" dap-output-buffer-filter))))
     (apply filter arguments)))
 
-(defun dap-cudap--show-notices (session)
-  "If SESSION is one of cudap's, show its notices in its output buffer."
+(defun dap-cudap--note-build-message (session event)
+  "If EVENT of SESSION is a build's message about a line, list it."
+  (when (and (dap-cudap--session-p session)
+             (equal (gethash "event" event) "output")
+             (map-nested-elt event '("body" "source")))
+    (cudap-build-add (map-nested-elt event '("body" "output")))))
+
+(defun dap-cudap--begin-session (session)
+  "If SESSION is one of cudap's, forget the last build, and show its notices."
   (when (dap-cudap--session-p session)
+    (cudap-build-clear)
     (add-function :around (process-filter (dap--debug-session-proc session))
                   #'dap-cudap--filter-with-notices)))
 
@@ -256,7 +208,8 @@ argument ask for a board and a program."
 (dap-register-debug-provider "cudap" #'dap-cudap--populate)
 (dap-register-debug-template "cudap: launch on a board"
                              (list :type "cudap" :request "launch" :board :ask :program :ask))
-(add-hook 'dap-session-created-hook #'dap-cudap--show-notices)
+(add-hook 'dap-session-created-hook #'dap-cudap--begin-session)
+(advice-add 'dap--on-event :after #'dap-cudap--note-build-message)
 (advice-add 'dap-eval :around #'dap-cudap--eval)
 (advice-add 'dap--select-thread-id :around #'dap-cudap--select-thread)
 

@@ -12,6 +12,7 @@ endfunction()
 set(code npm --prefix vscode-extension run --silent e2e --)
 set(neovim "${CUDAP_TOOLS}/editors/bin/nvim" --clean --headless -l tests/editors/neovim.lua)
 set(emacs emacs --batch -l tests/editors/emacs.el)
+set(dape "${CUDAP_TOOLS}/emacs-30/bin/emacs" -Q --batch -L "${CUDAP_TOOLS}/dape/lisp" -l tests/editors/emacs-dape.el)
 set(by_password cudap-with-board --password --unknown-host --)
 
 editor_test("VS Code with a key" cudap-with-board -- ${code} key)
@@ -22,6 +23,7 @@ editor_test("Neovim with a locked key" cudap-with-board --passphrase --gpu -- ${
 editor_test("Neovim with a password" ${by_password} ${neovim})
 editor_test("Emacs with a locked key" cudap-with-board --passphrase --gpu -- ${emacs})
 editor_test("Emacs with a password" ${by_password} ${emacs})
+editor_test("Emacs with dape" cudap-with-board --passphrase --gpu -- ${dape})
 # They all compile their driver into one folder.
 set_tests_properties("VS Code with a key" "VS Code's terminal and process picker"
   "VS Code's GPU views and doctor" "VS Code with a password" PROPERTIES RESOURCE_LOCK code)

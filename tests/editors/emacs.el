@@ -8,67 +8,20 @@
 
 ;;; Code:
 
-(require 'ert)
 (require 'package)
 
-(defconst cudap-test-home (file-name-as-directory (make-temp-file "cudap-emacs" t)))
-(add-hook 'kill-emacs-hook (lambda () (delete-directory cudap-test-home t)))
-(setq user-emacs-directory cudap-test-home)
+(load (expand-file-name "emacs-support" (file-name-directory load-file-name)) nil t)
 (package-initialize)
-
-(add-to-list 'load-path
-             (expand-file-name "../../editors/emacs" (file-name-directory load-file-name)))
 (require 'dap-cudap)
 
-(defconst cudap-test-wait-seconds 60)
-(defconst cudap-test-line 29)
 (defconst cudap-test-name "saxpy on the board")
-(defconst cudap-test-workspace
-  (or (getenv "CUDAP_TEST_WORKSPACE") (error "Run this under cudap-with-board")))
-(defconst cudap-test-source (expand-file-name "saxpy.cu" cudap-test-workspace))
 (defconst cudap-test-kernel
   (expand-file-name "../gpu/saxpy.cu" (file-name-directory load-file-name)))
-(defconst cudap-test-secret (getenv "CUDAP_TEST_SECRET"))
-(defconst cudap-test-login (getenv "CUDAP_TEST_LOGIN"))
 
-(setq dap-cudap-program (expand-file-name (or (getenv "CUDAP") (error "Set CUDAP")))
-      auth-sources nil
-      dap-print-io t
-      message-log-max t
-      inhibit-message t)
+(setq dap-cudap-program cudap-test-program
+      dap-print-io t)
 
-;;;; The user
-
-(defvar cudap-test-replies nil
-  "What the user is yet to type: a list of (REGEXP . KEYS), one for each question.")
-
-(defvar cudap-test-failure nil
-  "What went wrong in a hook, where an error would not reach the test.")
-
-(defun cudap-test-type-reply ()
-  "Type the next of `cudap-test-replies' into the minibuffer."
-  (pcase-let ((`(,regexp . ,keys) (pop cudap-test-replies)))
-    (cond ((not (and regexp (string-match-p regexp (minibuffer-prompt))))
-           (setq cudap-test-failure (format "Unexpected question: %s" (minibuffer-prompt))))
-          ((backtrace-frame 0 #'dap--on-event)
-           (setq cudap-test-failure "Asked from inside the process filter")))
-    (setq unread-command-events (string-to-list (if cudap-test-failure "\C-g" keys)))))
-
-(add-hook 'minibuffer-setup-hook #'cudap-test-type-reply)
-
-(defmacro cudap-test-wait (condition)
-  "Serve processes and timers until CONDITION is true."
-  `(let ((deadline (+ (float-time) cudap-test-wait-seconds)))
-     (while (not ,condition)
-       (when (or cudap-test-failure (> (float-time) deadline))
-         (error "%s" (or cudap-test-failure (format "Timed out waiting for %S" ',condition))))
-       ;; In batch mode, only a keyboard macro keeps the minibuffer from reading stdin.
-       (let ((executing-kbd-macro t))
-         (accept-process-output nil 0.02)))))
-
-(defun cudap-test-text (buffer)
-  "Return the text of BUFFER, or nothing if there is no such buffer."
-  (if (get-buffer buffer) (with-current-buffer buffer (buffer-string)) ""))
+;;;; dap-mode
 
 (defun cudap-test-output ()
   "Return what the current session's output buffer holds."
@@ -156,16 +109,6 @@
   (write-region text nil (car auth-sources)))
 
 ;;;; The tests
-
-(defmacro cudap-test (name &rest body)
-  "Run BODY as the test NAME, and exit if it fails."
-  (declare (indent 1))
-  `(condition-case failure
-       (progn ,@body (princ (format "ok: %s\n" ,name)))
-     (t (princ (format "FAILED: %s\n%S\n%s\n%s\n" ,name failure
-                       (cudap-test-text "*Warnings*")
-                       (string-limit (cudap-test-text "*Messages*") 3000 t)))
-        (kill-emacs 1))))
 
 (dap-mode 1)
 (lsp-workspace-folders-add cudap-test-workspace)
@@ -280,12 +223,39 @@
 
 ;; The login makes no difference to these, so one run has them.
 (unless (equal cudap-test-login "password")
+  (cudap-test "a breakpoint stops a live kernel, which steps and changes its focus"
+    (find-file cudap-test-source)
+    (goto-char (point-min))
+    (forward-line (1- cudap-test-kernel-line))
+    (dap-breakpoint-add)
+    (cudap-test-start cudap-test-name)
+    (cudap-test-wait-for-line cudap-test-kernel-line)
+    (dap-next (dap--cur-session))
+    (cudap-test-wait-for-line (1+ cudap-test-kernel-line))
+    (should (equal (cudap-test-variable "Locals" "scaled") "0"))
+    (let ((before (dap--debug-session-active-frame (dap--cur-session))))
+      (dap-cudap-focus "thread 5")
+      (cudap-test-wait (not (memq (dap--debug-session-active-frame (dap--cur-session))
+                                  (list nil before)))))
+    (should (equal (cudap-test-variable "Locals" "scaled") "12.5"))
+    (dap-breakpoint-delete-all)
+    (dap-continue (dap--cur-session) (dap--debug-session-thread-id (dap--cur-session)))
+    (cudap-test-wait-for-end)
+    (should (string-search "y[3] = 10.5" (cudap-test-output))))
+
+  (cudap-test "next-error visits an error of the build on the board"
+    (kill-buffer (get-buffer-create "*Warnings*"))
+    (dap-debug `(:type "cudap" :request "launch" :name "build" ,@(cudap-test-broken-build)))
+    (cudap-test-wait-for-failure "missing")
+    (cudap-test-check-build-errors))
+
   (cudap-test "a GPU dump shows the faulting thread, and its scopes"
     (find-file cudap-test-source)
     (dap-debug (list :type "cudap" :request "attach" :name "dump" :board "board"
                      :sshConfig (getenv "CUDAP_TEST_SSH_CONFIG")
                      :gpuCoreFile (getenv "CUDAP_TEST_GPU_DUMP")))
     (cudap-test-wait-for-line 22 cudap-test-kernel)
+    (should-not (get-buffer "*cudap build*"))
     (should (equal (cudap-test-variable "Locals" "out") "0xdead0000"))
     (should (equal (cudap-test-variable "Built-ins" "threadIdx") "{x = 5, y = 0, z = 0}")))
 
@@ -315,8 +285,6 @@
 (when cudap-test-secret
   (cudap-test "the secret is in no buffer or history"
     (should (string-search "cudap/prompt" (cudap-test-text "*Messages*")))
-    (dolist (text (append (mapcar #'cudap-test-text (buffer-list)) minibuffer-history kill-ring))
-      ;; A log would have it with its quotes escaped.
-      (should-not (string-search (car (split-string cudap-test-secret "[\"\\]")) text)))))
+    (cudap-test-check-secret-is-nowhere)))
 
 ;;; emacs.el ends here
