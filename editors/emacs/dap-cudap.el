@@ -205,6 +205,11 @@ argument ask for a board and a program."
 
 ;;;; Registration
 
+;; Debian 12's lsp-treemacs reads this option, which its treemacs lacks.  Without it, none of
+;; dap-mode's windows of variables and threads can open.
+(unless (boundp 'treemacs-text-scale)
+  (set-default 'treemacs-text-scale nil))
+
 (dap-register-debug-provider "cudap" #'dap-cudap--populate)
 (dap-register-debug-template "cudap: launch on a board"
                              (list :type "cudap" :request "launch" :board :ask :program :ask))

@@ -237,7 +237,11 @@
       (dap-cudap-focus "thread 5")
       (cudap-test-wait (not (memq (dap--debug-session-active-frame (dap--cur-session))
                                   (list nil before)))))
-    (should (equal (cudap-test-variable "Locals" "scaled") "12.5"))
+    (dap-ui-locals)
+    (dap-ui-locals--refresh)
+    (should (string-match-p "scaled: 12.5\\(.\\|\n\\)*Warp\\(.\\|\n\\)*scaled: 0, 2.5, 5"
+                            (cudap-test-text dap-ui--locals-buffer)))
+    (kill-buffer dap-ui--locals-buffer)
     (dap-breakpoint-delete-all)
     (dap-continue (dap--cur-session) (dap--debug-session-thread-id (dap--cur-session)))
     (cudap-test-wait-for-end)
