@@ -71,7 +71,8 @@
   (cudap-test-wait-for-local "scaled" "12.5"))
 
 (cudap-test "the secret is in no buffer or history"
-  (should (string-search "cudap/prompt" (cudap-test-text (jsonrpc-events-buffer dape--connection))))
+  (let ((log (jsonrpc-events-buffer (dape--live-connection 'parent))))
+    (should (string-search "cudap/prompt" (cudap-test-text log))))
   (cudap-test-check-secret-is-nowhere))
 
 (cudap-test "dape-kill ends cudap"

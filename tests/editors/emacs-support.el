@@ -76,7 +76,7 @@
     (write-region "__global__ void kernel(int* out) {\n  *out = missing;\n}\n" nil
                   (expand-file-name "main.cu" folder))
     (list :board "board" :sshConfig (getenv "CUDAP_TEST_SSH_CONFIG") :boardProgram "app"
-          :build (list :sync folder :command "echo Building && nvcc -w -arch=sm_87 -cubin main.cu"))))
+          :build (list :sync "broken" :command "echo Building && nvcc -w -arch=sm_87 -cubin main.cu"))))
 
 (defun cudap-test-check-build-errors ()
   "Check that the error of `cudap-test-broken-build' is shown, and leads to its line."
