@@ -4,23 +4,26 @@ import { findBinary } from "./binary";
 import { ConfigurationProvider } from "./configurations";
 import { showError } from "./dialogs";
 import { runDoctor } from "./doctor";
+import { trackFailedRestarts } from "./failedRestart";
 import { type Clicked, clickedExpression } from "./gpu/bufferExpression";
-import { activeBuffer, viewBuffer } from "./gpu/bufferView";
+import { activeBuffer, restoreBuffer, viewBuffer } from "./gpu/bufferView";
 import { moveFocus, showFocusInStatusBar } from "./gpu/focus";
+import { restorePages } from "./gpu/page";
 import { saveBuffer } from "./gpu/saveBuffer";
 import { Sessions } from "./gpu/sessions";
 import { showWarps } from "./gpu/warpsView";
+import { BuildProblems } from "./problems";
 import { trackPrompts } from "./prompts";
 import { SavedPasswords } from "./savedPasswords";
 import { pathContextOf, setting } from "./settings";
 
 export function activate(context: vscode.ExtensionContext): void {
   const saved = new SavedPasswords(context.secrets);
-  const provider = new ConfigurationProvider(context.workspaceState);
   const sessions = new Sessions();
   const bundled = context.asAbsolutePath("server/bin/cudap");
   const binaryFor = (folder: vscode.WorkspaceFolder | undefined) =>
     findBinary(setting("path", folder), bundled, pathContextOf(folder));
+  const provider = new ConfigurationProvider(context.workspaceState, binaryFor);
 
   context.subscriptions.push(
     vscode.debug.registerDebugConfigurationProvider("cudap", provider),
@@ -34,7 +37,17 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.debug.registerDebugAdapterTrackerFactory("cudap", {
       createDebugAdapterTracker: (session) => trackPrompts(session, saved),
     }),
+    vscode.debug.registerDebugAdapterTrackerFactory("cudap", {
+      createDebugAdapterTracker: trackFailedRestarts,
+    }),
+    new BuildProblems(),
     sessions,
+    restorePages("warps", (tab) => {
+      showWarps(context.extensionUri, sessions, tab);
+    }),
+    restorePages("buffer", (tab) => {
+      restoreBuffer(context.extensionUri, sessions, tab);
+    }),
     showFocusInStatusBar(sessions),
     vscode.commands.registerCommand("cudap.forgetPasswords", async () => {
       await saved.forgetAll();

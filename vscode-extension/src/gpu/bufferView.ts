@@ -55,24 +55,40 @@ async function open(root: vscode.Uri, sessions: Sessions, expression: string): P
     return;
   }
 
-  const { panel } = openPage(root, {
-    name: "buffer",
-    title: expression,
-    read() {
-      const content = first ?? readBuffer(sessions, expression);
-      dropFirst();
-      return content;
-    },
-    changes: sessions.onDidChangeFrame,
-  });
-  shown.set(expression, panel);
-  panel.onDidDispose(() => {
-    shown.delete(expression);
+  const panel = show(root, sessions, expression, () => {
+    const content = first ?? readBuffer(sessions, expression);
     dropFirst();
+    return content;
   });
+  panel.onDidDispose(dropFirst);
+}
+
+/** Fills a tab that VS Code has brought back. Its title is the expression. */
+export function restoreBuffer(
+  root: vscode.Uri,
+  sessions: Sessions,
+  tab: vscode.WebviewPanel,
+): void {
+  const expression = tab.title;
+  if (shown.has(expression)) tab.dispose();
+  else show(root, sessions, expression, () => readBuffer(sessions, expression), tab);
+}
+
+function show(
+  root: vscode.Uri,
+  sessions: Sessions,
+  expression: string,
+  read: () => Promise<BufferContent>,
+  restored?: vscode.WebviewPanel,
+): vscode.WebviewPanel {
+  const changes = sessions.onDidChangeFrame;
+  const { panel } = openPage(root, { name: "buffer", title: expression, read, changes, restored });
+  shown.set(expression, panel);
+  panel.onDidDispose(() => shown.delete(expression));
   panel.webview.onDidReceiveMessage((message) => {
     if (message === "save") saveBuffer(sessions, expression).catch(showError);
   });
+  return panel;
 }
 
 async function readBuffer(sessions: Sessions, expression: string): Promise<BufferContent> {

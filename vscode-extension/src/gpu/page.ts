@@ -11,6 +11,8 @@ export interface PageOptions<Content> {
   read: () => Promise<Content>;
   /** When to read again. */
   changes: vscode.Event<void>;
+  /** The tab that VS Code has brought back from the last time that the folder was open. */
+  restored?: vscode.WebviewPanel;
 }
 
 export interface Page {
@@ -23,13 +25,18 @@ const panels = new Set<vscode.WebviewPanel>();
 /** Opens a page beside the source, and keeps it current while it is in sight. */
 export function openPage<Content>(root: vscode.Uri, options: PageOptions<Content>): Page {
   const column = [...panels][0]?.viewColumn ?? vscode.ViewColumn.Beside;
-  const panel = vscode.window.createWebviewPanel(`cudap.${options.name}`, options.title, column, {
-    enableScripts: true,
-    retainContextWhenHidden: true,
-    localResourceRoots: ["pages", "out/web"].map((folder) => vscode.Uri.joinPath(root, folder)),
-  });
+  const panel =
+    options.restored ??
+    vscode.window.createWebviewPanel(`cudap.${options.name}`, options.title, column, {
+      retainContextWhenHidden: true,
+    });
   panels.add(panel);
   const { webview } = panel;
+  // A restored tab may still name the folder of an older release of the extension.
+  webview.options = {
+    enableScripts: true,
+    localResourceRoots: ["pages", "out/web"].map((folder) => vscode.Uri.joinPath(root, folder)),
+  };
   const update = refresher(options.read, (message) => {
     if (panels.has(panel)) void webview.postMessage(message);
   });
@@ -59,6 +66,19 @@ export function openPage<Content>(root: vscode.Uri, options: PageOptions<Content
   });
   webview.html = markupOf(options.name, root, webview);
   return { panel, refresh };
+}
+
+/** Without this, VS Code drops a page when the folder is reopened, and keeps its locked group. */
+export function restorePages(
+  name: string,
+  restore: (panel: vscode.WebviewPanel) => void,
+): vscode.Disposable {
+  return vscode.window.registerWebviewPanelSerializer(`cudap.${name}`, {
+    deserializeWebviewPanel(panel) {
+      restore(panel);
+      return Promise.resolve();
+    },
+  });
 }
 
 function isPage({ input }: vscode.Tab): boolean {

@@ -3,10 +3,10 @@ import * as vscode from "vscode";
 import type { Focus } from "./protocol";
 
 interface Message {
+  type?: string;
   event?: string;
   command?: string;
-  success?: boolean;
-  body?: unknown;
+  body?: { focus?: Focus; error?: unknown };
 }
 
 interface State {
@@ -77,9 +77,10 @@ export class Sessions implements vscode.DebugAdapterTrackerFactory, vscode.Dispo
     this.states.set(id, state);
     const isShown = () => id === vscode.debug.activeDebugSession?.id;
     return {
-      onDidSendMessage: ({ event, command = "", success, body }: Message) => {
+      onDidSendMessage: ({ event, command = "", type, body }: Message) => {
+        const succeeded = type === "response" && !body?.error;
         if (event === "changedCudaFocus") {
-          state.focus = (body as { focus?: Focus } | undefined)?.focus;
+          state.focus = body?.focus;
           if (isShown()) this.changed.fire();
         } else if (event === "stopped") {
           state.stopped = true;
@@ -88,7 +89,7 @@ export class Sessions implements vscode.DebugAdapterTrackerFactory, vscode.Dispo
         } else if (event === "invalidated") {
           // cudap sends it after everything that may write to the program's memory.
           if (isShown()) this.frameChanged.fire();
-        } else if (event === "continued" || (success && resumingRequests.includes(command))) {
+        } else if (event === "continued" || (succeeded && resumingRequests.includes(command))) {
           state.stopped = false;
           if (isShown()) this.fireChanges();
         }

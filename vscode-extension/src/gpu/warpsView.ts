@@ -13,8 +13,13 @@ let shown: vscode.WebviewPanel | undefined;
  * `preserveFocusHint` is no help: with it, VS Code does not select the new thread's frame.
  * VS Code's box for an exception takes the keyboard whatever that setting says, hence `asPause`.
  */
-export function showWarps(root: vscode.Uri, sessions: Sessions): void {
+export function showWarps(
+  root: vscode.Uri,
+  sessions: Sessions,
+  restored?: vscode.WebviewPanel,
+): void {
   if (shown) {
+    restored?.dispose();
     shown.reveal();
     return;
   }
@@ -35,6 +40,7 @@ export function showWarps(root: vscode.Uri, sessions: Sessions): void {
       movedByPage,
     }),
     changes: sessions.onDidChange,
+    restored,
   });
   shown = panel;
   panel.onDidDispose(() => {

@@ -1,6 +1,8 @@
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 
+import { checkBuildErrors } from "./buildSteps";
 import { variable } from "./environment";
 import { configure, firstCall, setBreakpoint, step } from "./steps";
 import type { Workbench } from "./workbench";
@@ -31,16 +33,24 @@ export async function featureScenario(workbench: Workbench): Promise<void> {
     await workbench.waitForEnd();
   });
 
+  await checkBuildErrors(workbench);
+
   const script = "echo $$; exec sleep 86399";
   const ssh = spawn("ssh", ["-F", variable("CUDAP_TEST_SSH_CONFIG"), "board", script]);
   let output = "";
   while (!/^\d+$/m.test(output)) output += String(await once(ssh.stdout, "data"));
   const pid = Number(/^\d+$/m.exec(output));
   try {
-    await step("attach offers the board's processes", async () => {
-      await configure(workbench, { request: "attach", stopAtEntry: true });
+    await step("attach offers the board's processes, the user's above sshd", async () => {
+      const dropped = { build: undefined, boardProgram: undefined };
+      await configure(workbench, { ...dropped, request: "attach", stopAtEntry: true }, "attach");
       await workbench.runCommand("Debug: Start Debugging");
       await workbench.choice(/./).waitFor();
+      const above = await workbench.choicesAbove(/sleep 86399/);
+      assert.deepEqual(
+        above.filter((choice) => /^(sshd|agent-|cudap-agent)/.test(choice)),
+        [],
+      );
       await workbench.inputField.fill("sleep 86399");
       await workbench.choice(String(pid)).click();
       await workbench.page.getByText("Paused on entry").first().waitFor();

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Frame } from "playwright-core";
 
 import { variable } from "./environment";
+import { checkLiveKernel } from "./kernelSteps";
 import { checkOpenCvImage, checkZoom, colourAtPointer, scaleOf } from "./scriptedImages";
 import { checkHugeBuffer, checkHugeGrid } from "./scriptedPages";
 import { checkChannels, checkLabels, checkOutliers } from "./scriptedPictures";
@@ -15,7 +16,7 @@ const screenshots = process.env.CUDAP_SCREENSHOTS;
 /** The lines of tests/gpu/saxpy.cu where the dump's threads are. */
 const [inCallee, atStore] = [11, 22];
 
-/** Checks a run with no debugger, the doctor, and the views on a GPU dump and on a host program. */
+/** Checks a run with no debugger, the doctor, a live kernel, and the views of a dump and a host. */
 export async function gpuScenario(workbench: Workbench): Promise<void> {
   await step("Run Without Debugging shows the program's output", async () => {
     await configure(workbench, {}, "the example");
@@ -23,15 +24,24 @@ export async function gpuScenario(workbench: Workbench): Promise<void> {
     await workbench.consoleLine("CUDA says:").waitFor();
     await workbench.waitForEnd();
   });
-  await step("the doctor checks the configuration in a terminal", async () => {
+  const folder = join(variable("CUDAP_TEST_WORKSPACE"), ".vscode");
+  await step("the doctor checks a configuration that has VS Code's variables", async () => {
+    await writeFile(join(folder, "settings.json"), JSON.stringify({ "project.board": "board" }));
+    // The relative path shows that the doctor still starts in the project's folder.
+    await configure(workbench, { board: "${config:project.board}", program: "build/saxpy" });
     await workbench.runCommand("cudap: Doctor");
     await workbench.terminalLine("has GPU code for").waitFor();
     await workbench.repeatUntil(workbench.terminalLine("Logged in to"), () =>
       workbench.runCommand("Terminal: Scroll to Top"),
     );
   });
+  await checkLiveKernel(workbench);
+  await step("the doctor has left no file", async () => {
+    assert.deepEqual((await readdir(folder)).sort(), ["launch.json", "settings.json"]);
+  });
   await onTheDump(workbench);
   await onTheHost(workbench);
+  await afterReopening(workbench);
 }
 
 async function onTheDump(workbench: Workbench): Promise<void> {
@@ -219,4 +229,15 @@ async function onTheHost(workbench: Workbench): Promise<void> {
   });
   await workbench.runCommand("Debug: Stop");
   await workbench.waitForEnd();
+}
+
+async function afterReopening(workbench: Workbench): Promise<void> {
+  await step("a view is back in its pane when the folder is reopened, and works", async () => {
+    await workbench.reopenFolder();
+    await workbench.waitForActiveFile("ripple");
+    assert.equal(await workbench.emptyPane.count(), 0);
+    await workbench.runCommand("Debug: Start Debugging");
+    await (await workbench.pageOf("ripple")).getByText("1 NaN").waitFor();
+    await workbench.stopDebugging();
+  });
 }

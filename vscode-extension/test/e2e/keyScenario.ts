@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
-import { readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
+import { readFile } from "node:fs/promises";
 
-import { variable } from "./environment";
+import {
+  launchJson,
+  removeLaunchJson,
+  savedConfigurations,
+  startWithoutProgram,
+} from "./startSteps";
 import { firstCall, setBreakpoint, step } from "./steps";
 import type { Workbench } from "./workbench";
 
@@ -12,6 +15,7 @@ export async function keyScenario(workbench: Workbench): Promise<void> {
   await debugTheExample(workbench);
   await editLaunchJson(workbench);
   await startWithoutLaunchJson(workbench);
+  await startWithoutProgram(workbench);
 }
 
 async function debugTheExample(workbench: Workbench): Promise<void> {
@@ -62,12 +66,7 @@ async function editLaunchJson(workbench: Workbench): Promise<void> {
 
 async function startWithoutLaunchJson(workbench: Workbench): Promise<void> {
   await step("with no launch.json, Escape cancels F5 quietly", async () => {
-    // VS Code's watcher can miss a change that comes just as the file's editor closes.
-    await workbench.repeatUntil(workbench.page.getByText("create a launch.json file"), async () => {
-      await writeFile(launchJson(), "{}");
-      await setTimeout(500);
-      await rm(launchJson());
-    });
+    await removeLaunchJson(workbench);
     await workbench.press("F5");
     await workbench.choice("This machine").waitFor();
     await workbench.inputField.fill("me@elsewhere");
@@ -90,8 +89,7 @@ async function startWithoutLaunchJson(workbench: Workbench): Promise<void> {
     await workbench.focusedChoice(/build\/saxpy.*last used/).waitFor();
     await workbench.inputField.press("Enter");
     await workbench.editorLine("cudap").waitFor();
-    const text = (await readFile(launchJson(), "utf8")).replace(/^\s*\/\/.*/gm, "");
-    assert.deepEqual((JSON.parse(text) as { configurations: unknown }).configurations, [
+    assert.deepEqual(await savedConfigurations(), [
       {
         type: "cudap",
         request: "launch",
@@ -101,8 +99,4 @@ async function startWithoutLaunchJson(workbench: Workbench): Promise<void> {
       },
     ]);
   });
-}
-
-function launchJson(): string {
-  return join(variable("CUDAP_TEST_WORKSPACE"), ".vscode/launch.json");
 }

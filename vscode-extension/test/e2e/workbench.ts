@@ -23,6 +23,7 @@ export class Workbench {
   readonly inputField: Locator;
   readonly passwordField: Locator;
   readonly dialog: Locator;
+  readonly emptyPane: Locator;
   private readonly editorInput: Locator;
   private readonly consoleInput: Locator;
   /** This exists for as long as a session starts or runs, but is hidden while a picker is open. */
@@ -33,6 +34,7 @@ export class Workbench {
     this.inputField = this.quickInput.locator(".quick-input-box input");
     this.passwordField = this.quickInput.locator("input[type=password]");
     this.dialog = page.locator(".monaco-dialog-box");
+    this.emptyPane = page.locator(".editor-group-container.empty");
     this.editorInput = page.locator(".editor-instance .native-edit-context");
     this.consoleInput = page.locator(".repl-input-wrapper .native-edit-context");
     this.stopButton = page
@@ -84,6 +86,11 @@ export class Workbench {
 
   suggestion(text: Text): Locator {
     return this.page.locator(".suggest-widget .monaco-list-row", { hasText: text }).first();
+  }
+
+  problem(text: Text, severity: "error" | "warning"): Locator {
+    const has = this.page.locator(`.marker-icon.${severity}`);
+    return this.page.locator(".markers-panel .monaco-list-row", { hasText: text, has });
   }
 
   statusItem(text: Text): Locator {
@@ -177,6 +184,19 @@ export class Workbench {
     });
   }
 
+  /** Goes down the choices, of which few are rendered, and returns those above the wanted one. */
+  async choicesAbove(wanted: RegExp): Promise<string[]> {
+    const focused = this.focusedChoice(/./);
+    const above: string[] = [];
+    for (;;) {
+      const text = (await focused.getAttribute("aria-label")) ?? "";
+      if (wanted.test(text)) return above;
+      if (above.includes(text)) throw new Error(`No choice matches ${String(wanted)}.`);
+      above.push(text);
+      await this.inputField.press("ArrowDown");
+    }
+  }
+
   async closeQuickInput(): Promise<void> {
     await this.inputField.press("Escape");
     await this.quickInput.waitFor({ state: "hidden" });
@@ -213,12 +233,34 @@ export class Workbench {
     await this.editorInput.pressSequentially(text);
   }
 
+  /** Adds a configuration to the open launch.json, and keeps the snippet's defaults. */
+  async addSnippet(label: string, expected: string): Promise<void> {
+    const button = this.page.locator(".editor-instance").getByText("Add Configuration...");
+    await this.repeatUntil(this.suggestion("cudap: "), () => button.click(briefly));
+    await this.suggestion(label).click();
+    await this.editorLine(expected).waitFor();
+    await this.pressInEditor("Escape");
+  }
+
+  /** Loads the window anew, as when the folder is opened again. */
+  async reopenFolder(): Promise<void> {
+    const loaded = this.page.waitForEvent("load");
+    await this.runCommand("Developer: Reload Window");
+    await loaded;
+  }
+
   async waitForLanguage(name: string): Promise<void> {
     await this.page.locator(".statusbar", { hasText: name }).waitFor();
   }
 
   configuration(name: string): Locator {
     return this.page.locator(".start-debug-action-item", { hasText: name });
+  }
+
+  /** The list shows what VS Code has read from the saved launch.json. */
+  async waitForListedConfiguration(name: string): Promise<void> {
+    const list = this.page.locator(".start-debug-action-item option", { hasText: name });
+    await list.waitFor({ state: "attached" });
   }
 
   /** F9 toggles, so it is pressed once. `waitForDebuggers` is its other precondition. */
@@ -299,17 +341,22 @@ export class Workbench {
     await this.page.screenshot({ path, animations: "disabled" });
   }
 
-  /** Uses a wide and low window, in which the names of threads fit. */
-  async saveWideScreenshot(path: string): Promise<void> {
-    await this.page.setViewportSize({ width: 1560, height: 522 });
-    await this.press("Control+J");
+  /** Makes room for the variables above `dividerY`, and for the names of threads below it. */
+  async widenSideBar(right: number, dividerY: number): Promise<void> {
     const section = (name: string) => this.page.getByRole("button", { name: `${name} Section` });
     for (const name of ["Breakpoints", "Watch"])
       await section(name).click({ position: { x: 40, y: 10 } });
     await setTimeout(1000); // The sections collapse with an animation.
     const { y = 0, x = 0, width = 0 } = (await section("Watch").boundingBox()) ?? {};
-    await this.drag([200, y], [200, 290]);
-    await this.drag([x + width, 300], [520, 300]);
+    await this.drag([200, y], [200, dividerY]);
+    await this.drag([x + width, 300], [right, 300]);
+  }
+
+  /** Uses a wide and low window, in which the names of threads fit. */
+  async saveWideScreenshot(path: string): Promise<void> {
+    await this.page.setViewportSize({ width: 1560, height: 522 });
+    await this.press("Control+J");
+    await this.widenSideBar(520, 290);
     await this.editorLine("if (i < n)").click({ position: { x: 300, y: 8 } });
     await this.page.mouse.move(0, 0);
     await setTimeout(1000);
