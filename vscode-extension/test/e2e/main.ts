@@ -9,6 +9,7 @@ import { featureScenario } from "./featureScenario";
 import { gpuScenario } from "./gpuScenario";
 import { keyScenario } from "./keyScenario";
 import { passwordScenario } from "./passwordScenario";
+import { recording } from "./recording";
 import { timeLimit, Workbench } from "./workbench";
 
 type Scenario = (workbench: Workbench) => Promise<void>;
@@ -18,6 +19,7 @@ const scenarios = new Map<string | undefined, Scenario>([
   ["features", featureScenario],
   ["gpu", gpuScenario],
   ["password", passwordScenario],
+  ["recording", recording],
 ]);
 
 async function inBrowser(url: string, scenario: Scenario): Promise<void> {
