@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "server/config/shell_words.hpp"
 #include "server/config/values.hpp"
 #include "server/support/text.hpp"
 
@@ -79,7 +80,7 @@ class StartupCommandReader {
     const std::string name(text.substr(0, text.find_first_of("= \t")));
     text = trimmed(text.substr(name.size()));
     if (text.starts_with('=')) text = trimmed(text.substr(1));
-    if (!name.empty()) launch_.env[name] = text;
+    if (isShellName(name)) launch_.env[name] = text;
     return true;
   }
 
@@ -87,7 +88,7 @@ class StartupCommandReader {
     if (name.empty()) {
       warn(
           R"(`unset env` with no name has no effect. Name each variable, or give it null in "env".)");
-    } else {
+    } else if (isShellName(name)) {
       launch_.env[std::string(name)] = std::nullopt;
     }
     return !name.empty();
