@@ -48,7 +48,7 @@ std::optional<CMakeArgument> takeToken(std::string_view& text) {
     return CMakeArgument{takeUpTo(text, " \t\r\n()\"#")};
   text.remove_prefix(1);
   if (first != '"') return CMakeArgument{std::string(1, first)};
-  const CMakeArgument quoted{takeUpTo(text, "\""), true};
+  CMakeArgument quoted{takeUpTo(text, "\""), true};
   text.remove_prefix(text.empty() ? 0 : 1);
   return quoted;
 }

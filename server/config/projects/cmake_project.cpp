@@ -116,14 +116,13 @@ class CMakeReader {
       const CMakeBlock body =
           block.first(defines || name == "foreach" ? lengthOfBody(block, name) : 0);
       block = block.subspan(body.size());
-      if (words.empty()) {
-        call(name, words);
-      } else if (defines) {
+      if (defines && !words.empty()) {
         functions_[boost::to_lower_copy(words[0])] = {
             {words.begin() + 1, words.end()}, {body.begin(), body.end()}, name == "macro"};
-      } else if (name == "foreach") {
+      } else if (name == "foreach" && !words.empty()) {
         runLoop(words, body);
-      } else if (!runVariableCommand(name, words) && !runProjectCommand(name, words)) {
+      } else if (words.empty() ||
+                 !(runVariableCommand(name, words) || runProjectCommand(name, words))) {
         call(name, words);
       }
     }

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 /// Takes names such as `/usr/bin/aarch64-linux-gnu-g++-9` too.
 bool isHostCompiler(const std::string& word) {
-  constexpr std::array names = {"cc", "gcc", "g++", "c++", "clang", "clang++"};
+  constexpr std::array names = {"cc", "gcc", "g++", "c++", "clang", "clang++", "mpicc", "mpicxx"};
   const std::string file = "-" + fs::path(word).filename().string() + "-";
   return !word.starts_with('-') && std::ranges::any_of(names, [&](const char* name) {
     return contains(file, fmt::format("-{}-", name));
@@ -104,6 +104,8 @@ class MakeWalk {
     for (const std::vector<MakeRule>* rules : {&makefile_.rules, &builtIn}) {
       for (const MakeRule& rule : *rules) {
         if (rule.targets.empty() || rule.prerequisites.empty() || rule.recipe.empty()) continue;
+        // Otherwise main.cpp would seem to be linked from main.cpp.o.
+        if (rule.targets.front() == "%" && fs::path(target).has_extension()) continue;
         const std::string stem = stemOf(rule.targets.front(), target).value_or("");
         const std::string source = boost::replace_all_copy(rule.prerequisites.front(), "%", stem);
         const bool canBeMade =

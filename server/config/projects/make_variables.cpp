@@ -33,7 +33,9 @@ std::string substitutePattern(const std::string& from, const std::string& to,
 /// Returns what a Jetson would print for the few commands that Makefiles ask about the machine.
 std::string likelyOutputOf(const std::string& command) {
   if (contains(command, "uname")) return contains(command, "uname -m") ? "aarch64" : "Linux";
-  if (contains(command, "which nvcc") || contains(command, "command -v nvcc")) return "nvcc";
+  const std::vector<std::string> words = makeWords(command);
+  if (words.size() > 1 && words[0] == "which") return words[1];
+  if (words.size() > 2 && words[0] == "command" && words[1] == "-v") return words[2];
   return command == "pwd" ? "." : unknownValue;
 }
 
@@ -59,15 +61,13 @@ MakeVariables::MakeVariables(fs::path folder) : folder_(std::move(folder)) {
 }
 
 void MakeVariables::assign(const std::string& name, char operation, std::string_view value) {
-  if (operation == '?') {
-    values_.emplace(name, value);
-  } else if (operation == '+') {
-    values_[name].append(" ").append(value);
-  } else if (operation == '!') {
-    values_[name] = likelyOutputOf(expand(value));
-  } else {
-    values_[name] = operation == ':' ? expand(value) : value;
-  }
+  const bool known = values_.contains(name);
+  if (operation == '?' && known) return;
+  if (operation == ':') immediate_.insert(name);
+  if (operation == ' ' || operation == '!') immediate_.erase(name);
+  std::string text = immediate_.contains(name) ? expand(value) : std::string(value);
+  if (operation == '!') text = likelyOutputOf(expand(value));
+  values_[name] = operation == '+' && known ? values_[name] + " " + text : text;
 }
 
 std::string MakeVariables::expand(std::string_view text, int depth) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,8 @@ class MakeVariables {
 
   std::filesystem::path folder_;
   std::map<std::string, std::string> values_;
+  /// These were set with `:=`, so what is added to them is expanded at once.
+  std::set<std::string> immediate_;
   /// This bounds the work for variables that refer to each other.
   int referencesLeft_ = 300'000;
 };

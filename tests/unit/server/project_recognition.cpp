@@ -109,6 +109,14 @@ TEST_CASE("projects: the executables of a Makefile are where make puts them") {
         ProgramPaths{"*.o", "*.d", "/app", "/extra", "/libx.so", "/out/one", "/tool/a.out"});
 }
 
+TEST_CASE("projects: a Makefile's sources and objects are not taken for executables") {
+  CHECK(programsBuilt(
+            {{"Makefile",
+              "LINK :=\nLINK += $(FLAGS)\nFLAGS = -c\nC := $(shell which gcc)\n"
+              "app: a.c.o\n\t$(C) $(LINK) -o $@ $^\na.c.o: a.c\n\t$(C) $(FLAGS) -o $@ $<\n"},
+             {"a.c", emptyMain}}) == ProgramPaths{"./app"});
+}
+
 TEST_CASE("projects: nvcc gets its flags however a Makefile names it") {
   const auto build = [](const std::string& compiler) {
     return recognised({{"Makefile", "CUDA ?= /usr/local/cuda\nCC = $(CUDA)/bin/nvcc\na: a.cu\n\t" +
