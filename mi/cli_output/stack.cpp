@@ -37,6 +37,10 @@ std::optional<std::uint64_t> cfaOf(std::string_view text) {
   return addressAfter("frame at ", text);
 }
 
+bool isWrittenInC(std::string_view text) {
+  return text.find(" source language c.") != std::string_view::npos;
+}
+
 std::optional<std::uint64_t> returnAddressOf(std::string_view text) {
   // "rip = 0x11b9 in f (a.c:5); saved rip = 0x11e0"
   const std::size_t saved = text.find("saved ");

@@ -22,6 +22,9 @@ std::optional<std::uint64_t> cfaOf(std::string_view text);
 /// Reads the address that the call returns to, from `info frame`.
 std::optional<std::uint64_t> returnAddressOf(std::string_view text);
 
+/// Reads that from `info frame`.
+bool isWrittenInC(std::string_view text);
+
 /// One contiguous range of a line's code.
 struct LineSpan {
   std::uint64_t start = 0;

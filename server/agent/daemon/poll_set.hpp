@@ -23,10 +23,13 @@ class PollSet {
     handlers_.push_back(std::move(handler));
   }
 
+  /// Makes the wait end by then.
+  void wakeAfter(Clock::duration time) { longestWait_ = std::min(longestWait_, time); }
+
   void wait(Clock::duration limit) {
-    const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(limit).count();
-    if (::poll(entries_.data(), entries_.size(), std::max(static_cast<int>(milliseconds), 0)) <= 0)
-      return;
+    const std::chrono::nanoseconds time = std::clamp(limit, Clock::duration(), longestWait_);
+    const timespec timeout{time.count() / std::nano::den, time.count() % std::nano::den};
+    if (::ppoll(entries_.data(), entries_.size(), &timeout, nullptr) <= 0) return;
     for (std::size_t i = 0; i < entries_.size(); ++i) {
       if (entries_[i].revents != 0) handlers_[i]();
     }
@@ -35,6 +38,7 @@ class PollSet {
  private:
   std::vector<pollfd> entries_;
   std::vector<std::function<void()>> handlers_;
+  Clock::duration longestWait_ = Clock::duration::max();
 };
 
 }  // namespace cudap::agent

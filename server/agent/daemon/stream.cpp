@@ -60,6 +60,8 @@ void Stream::addTo(PollSet& polls) {
     if (*lastBytes_ == 0 || !readOutput()) discardOutput();
   }
   if (!input_.empty()) polls.add(ends_.input, POLLOUT, [this] { writeInput(); });
+  if (const Clock::duration pause = nextRead_ - Clock::now(); pause > Clock::duration())
+    return polls.wakeAfter(pause);
   if (outputEnded_ || maySend()) polls.add(ends_.output, POLLIN, [this] { readOutput(); });
 }
 
@@ -118,7 +120,12 @@ bool Stream::readOutput() {
   const auto size = static_cast<std::size_t>(result);
   window_ -= size;
   if (lastBytes_) *lastBytes_ -= size;
-  link_.send(FrameType::Data, id_, {buffer.data(), size});
+  const std::string_view bytes(buffer.data(), size);
+  link_.send(FrameType::Data, id_, std::string(bytes));
+  // gdb writes each small record by itself, and passing one on costs more than making it. So the
+  // next ones gather for a moment, unless gdb has finished a command.
+  if (service_ == Service::Debugger && size < 4096 && !bytes.ends_with("(gdb) \n"))
+    nextRead_ = Clock::now() + std::chrono::microseconds(400);
   return true;
 }
 

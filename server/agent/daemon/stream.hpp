@@ -64,6 +64,7 @@ class Stream {
   std::size_t window_;
   /// After `endOutputSoon`, this is the most that is still passed on.
   std::optional<std::size_t> lastBytes_;
+  Clock::time_point nextRead_;
   bool outputEnded_ = false;
   bool exited_ = false;
   bool closed_ = false;

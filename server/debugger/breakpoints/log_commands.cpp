@@ -44,8 +44,7 @@ LogCommands::Step valueStep(Inspector& inspector, const FormattedExpression& val
   SummaryScript script(inspector, textLimit);
   // A script evaluates its object many times.
   if (!value.raw && !mayHaveEffects(rewritten.plain)) {
-    std::string probe = rewritten.plain;
-    for (const std::string& result : rewritten.results) probe = withName(probe, result, "0");
+    const std::string probe = rewritten.probeFor(rewritten.plain);
     if (rewritten.checked != rewritten.plain)
       script.command(fmt::format("set var $cudap_checked = ({}, 0)", rewritten.checked));
     script.value({rewritten.plain, probe, inspector.typeOf(probe), {value.radix}});

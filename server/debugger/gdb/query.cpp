@@ -24,7 +24,8 @@ Query frameInfo() { return {Command::console("info frame")}; }
 
 Query lineInfo() { return once("info line *$pc"); }
 
-Query localTypes() { return {Command("-stack-list-variables", "--simple-values")}; }
+// In C++, gdb parses each type's name again and looks up its parts, at 0.2 ms for a container.
+Query localTypes() { return {Command("-stack-list-variables", "--language c --simple-values")}; }
 
 Query localValues(Style style) {
   return {Command("-stack-list-variables", "--all-values"), "", true, style.asSummary()};

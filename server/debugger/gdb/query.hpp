@@ -64,6 +64,7 @@ Query frames(int first, int last);
 inline Query topFrames() { return frames(0, topFrameCount - 1); }
 Query frameInfo();
 Query lineInfo();
+/// The types are spelled as in C, and `asCxxType` mends that.
 Query localTypes();
 Query localValues(Style style);
 /// Whether it is one of the queries for threads and frames that come with each stop.

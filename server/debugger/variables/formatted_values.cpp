@@ -49,8 +49,7 @@ NodeScript scriptFor(Inspector& inspector, const ValueNode& node, int textLimit)
   Object& object = result.object;
   const bool isKnown = object.type != nullptr;
   if (!isKnown) object.type = inspector.typeOf(object.probe, node.type);
-  if (object.type == nullptr || object.type->is(Type::Kind::Other) || !inspector.canReadMembers())
-    return result;
+  if (object.type == nullptr || object.type->is(Type::Kind::Other)) return result;
 
   SummaryScript script(inspector, textLimit);
   for (const Part& part : recipe.label) {
@@ -128,8 +127,7 @@ void setChildren(ValueNode& node, const Formatter& formatter, const Object& obje
   node.sequence.reset();
   if (!children->sequences.empty()) {
     Sequence& first = children->sequences.front();
-    if (formatter.builtIn && first.innerSizes.empty() &&
-        !contains(object.type->name.substr(0, 24), "multi"))
+    if (formatter.builtIn && first.innerSizes.empty() && !hasRepeatedKeys(object.type->name))
       first.alias = asOperand(node.shownExpression());
     node.sequence = first;
   }

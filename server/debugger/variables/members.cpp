@@ -7,6 +7,7 @@
 #include "server/debugger/variables/expression.hpp"
 #include "server/debugger/variables/formatters/type_names.hpp"
 #include "server/debugger/variables/formatters/value_text.hpp"
+#include "server/support/text.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -17,11 +18,18 @@ bool isArray(const Varobj& object) { return !object.dynamic && object.value.star
 bool isBase(const Varobj& child) { return child.label == child.type; }
 bool isUnnamed(const Varobj& child) { return child.label.starts_with("<anonymous"); }
 
-std::string memberOf(const ValueNode& parent, const std::string& name) {
+bool isAggregate(const Varobj& object) {
+  return object.dynamic || isArray(object) || object.value.ends_with("{...}");
+}
+
+std::string memberOf(const ValueNode& parent, const std::string& name, bool ofCopy) {
   const bool viaOwner = !parent.owner.empty() && std::ranges::count(parent.hidden, name) == 0;
   const std::string& holder = viaOwner ? parent.owner : parent.expression;
   if (holder.empty()) return {};
-  return asOperand(holder) + (!viaOwner && parent.isPointer() ? "->" : ".") + name;
+  const bool isPointer = !viaOwner && parent.isPointer();
+  if (!ofCopy) return asOperand(holder) + (isPointer ? "->" : ".") + name;
+  return copyOf(isPointer ? "*" + asOperand(holder) : holder, contains(parent.type, "&")) + "." +
+         name;
 }
 
 void nameMember(Inspector& inspector, ValueNode& node, const ValueNode& parent,
@@ -47,7 +55,8 @@ void nameMember(Inspector& inspector, ValueNode& node, const ValueNode& parent,
     node.hidden = parent.hidden;
     for (const Varobj& sibling : siblings) node.hidden.push_back(sibling.label);
   } else {
-    node.expression = memberOf(parent, child.label);
+    // Only an aggregate is read by its expression.
+    node.expression = memberOf(parent, child.label, inspector.needsCopies() && isAggregate(child));
     if (isBaseInKernel(child.label)) node.name = demangled(child.label);
   }
 }
@@ -70,7 +79,7 @@ std::vector<ValueNode> memberNodesOf(Inspector& inspector, const ValueNode& pare
     if (stride == 2) node.name = "[" + formatValue(children[i - 1].value) + "]";
     if (!object.dynamic) nameMember(inspector, node, parent, object, child, children);
 
-    const bool aggregate = child.dynamic || isArray(child) || child.value.ends_with("{...}");
+    const bool aggregate = isAggregate(child);
     node.hasChildren = child.dynamic ? child.hint != "string" : child.childCount > 0 && aggregate;
     // gdb's value of an aggregate's object is only "{...}", so the node is evaluated later.
     if (aggregate && !node.expression.empty()) node.value.clear();

@@ -4,9 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "mi/cli_output/stack.hpp"
 #include "mi/cli_output/values.hpp"
 #include "mi/results.hpp"
 #include "server/debugger/variables/elements.hpp"
+#include "server/debugger/variables/formatters/type_names.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -26,8 +28,10 @@ std::vector<ValueNode> registersIn(const std::string& table) {
 Task<std::vector<ValueNode>> ScopeReader::locals(Context context, Style style) {
   // One query gives the types but no values of aggregates. The other gives all values but no types.
   const std::vector<Query> queries = {queries::localTypes(), queries::localValues(style)};
+  const Reply frame = cache_.ask(context, queries::frameInfo());
   const std::vector<Reply> replies = cache_.ask(context, queries);
   for (const Reply& reply : replies) co_await reply.success();
+  const bool isC = mi::isWrittenInC(frame.console());
   const std::vector<mi::Local> typed = mi::localsOf(replies[0].results());
   const std::vector<mi::Local> valued = mi::localsOf(replies[1].results());
 
@@ -35,7 +39,8 @@ Task<std::vector<ValueNode>> ScopeReader::locals(Context context, Style style) {
   std::map<std::string, int> seen;
   for (std::size_t i = 0; i < std::min(typed.size(), valued.size()); ++i) {
     const mi::Local& local = typed[i];
-    ValueNode node{local.name, local.name, local.type, valued[i].value.value_or(""), style};
+    ValueNode node{local.name, local.name, isC ? local.type : asCxxType(local.type),
+                   valued[i].value.value_or(""), style};
     node.isLocal = true;
     // Inner blocks come first, and only the innermost of a name can be reached by that name.
     if (const int hiddenBy = seen[local.name]++; hiddenBy > 0) {

@@ -47,6 +47,7 @@ void checkCudaTypes(Client& client, const Variables& locals) {
              {"span", "[0]=10 [1]=20 "},
              {"matrix", "[0]={1, 2, 3} [1]={4, 5, 6} "}});
   checkHovers(client, {{"corner[1] + matrix(1,0) + *some + pair.first + span[1]", "35"},
+                       {"shape.y + (&point)->z", "5.5"},
                        {"corner[3]", "An index is out of range."}});
 }
 
@@ -71,11 +72,6 @@ TEST_CUSTOM_SETUP("values: CUDA's types are shown on the host and in a kernel - 
   // Thread t sets corner[0] to t, to 10 + t and to 20 + t.
   setGpuBreakpoints(client, "formats", {onGpuLine("formats", "@kernel")});
   const Variables locals = client.locals(client.resume("continue").top);
-  if (debuggerIs("cuda-11.8")) {
-    // A formatter would crash it.
-    checkSummaries(locals, {{"shape", "{x = 4, y = 2, z = 1}"}});
-    return rig.finish();
-  }
   checkCudaTypes(client, locals);
   CHECK_HAS(locals.named("corner").type, "array<int, 3");
   for (const auto& [condition, corner] : {std::pair("corner[0] == 12", "{12, 5, 6}"),
@@ -89,8 +85,7 @@ TEST_CUSTOM_SETUP("values: CUDA's types are shown on the host and in a kernel - 
 
 TEST_CUSTOM_SETUP("values: a kernel's logpoint formats its values - cuda-gdb") {
   needCudaGdb();
-  skipIf(debuggerIs("cuda-11.2") || debuggerIs("cuda-11.8"),
-         "cuda-gdb 11 has no formatters in a kernel");
+  skipIf(debuggerIs("cuda-11.2"), "cuda-gdb 11.2 cannot read the variables of these kernels");
   Rig rig(Setup::CudaGdb, {.simulatedGpu = true});
   runGpuProgramTo(rig, "formats", "@host");
   setGpuBreakpoints(

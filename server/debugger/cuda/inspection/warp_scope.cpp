@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "server/debugger/variables/formatters/type_names.hpp"
 #include "server/support/async/when_all.hpp"
 #include "server/support/text.hpp"
 
@@ -110,7 +111,7 @@ Task<std::vector<ValueNode>> WarpScope::locals(Context context) {
       if (theirs != nullptr && theirs->value) values.push_back(*theirs->value);
     }
     nodes.push_back({.name = local.name,
-                     .type = local.type,
+                     .type = asCxxType(local.type),
                      .value = summaryOfLanes(values),
                      .hasChildren = true,
                      .branch = GpuTreeNode{GpuTreeNode::Kind::ValueInLanes}});

@@ -94,8 +94,11 @@ class AccessorCall {
  private:
   /// The check comes first, and holds the checks of the operand and the arguments.
   std::optional<CheckedText> fill(Accessor accessor, const Call& call, const std::string& failure) {
-    std::map<std::string, std::string> plain = {{placeholder::self, asOperand(operand_.plain)}};
-    std::map<std::string, std::string> checked = {{placeholder::self, asOperand(operand_.checked)}};
+    const auto self = [&](const std::string& text) {
+      return textOfOwner({text, "", object_.type}, accessor.expression);
+    };
+    std::map<std::string, std::string> plain = {{placeholder::self, self(operand_.plain)}};
+    std::map<std::string, std::string> checked = {{placeholder::self, self(operand_.checked)}};
     std::vector<CheckedText> inputs = {operand_};
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       plain[placeholder::index(i)] = asOperand(call.arguments[i].plain);
@@ -127,9 +130,7 @@ class AccessorCall {
                       fmt::format("(sizeof({}) - 1)", withAsciiLiterals(text.plain))};
     if (text.plain.empty() || std::isdigit(static_cast<unsigned char>(text.plain.front())) != 0)
       return std::nullopt;
-    std::string probe = text.plain;
-    for (const std::string& result : whole_.results) probe = withName(probe, result, "0");
-    Object object = scope_.objectOf(probe);
+    Object object = scope_.objectOf(whole_.probeFor(text.plain));
     object.expression = text.checked;
     return textOf(object);
   }
@@ -176,7 +177,7 @@ class AccessorCall {
   }
 
   std::optional<CheckedText> search(const ChildRule& items, const Call& call) {
-    const bool isMulti = contains(lastNameOf(object_.type->name).substr(0, 16), "multi");
+    const bool isMulti = hasRepeatedKeys(object_.type->name);
     const bool tests = call.name == "contains" || (call.name == "count" && !isMulti);
     if (!tests &&
         (items.label.empty() || isMulti || (call.name != "operator[]" && call.name != "at")))

@@ -78,7 +78,8 @@ bool isCast(std::string_view inner, std::string_view after) {
 
 class Rewriter {
  public:
-  Rewriter(const RewriteScope& scope, RewrittenExpression& whole) : scope_(scope), whole_(whole) {}
+  Rewriter(const RewriteScope& scope, RewrittenExpression& whole)
+      : scope_(scope), whole_(whole), assigns_(assigns(whole.plain)) {}
 
   Piece rewrite(std::string_view text, int depth) {
     if (depth > maxRewriteDepth) return {CheckedText(text), true};
@@ -156,7 +157,8 @@ class Rewriter {
           CheckedText(text.substr(open, 1)) + arguments.text + CheckedText(text.substr(close, 1));
     }
     operand.unsure = operand.unsure || arguments.unsure;
-    const std::string link = linkTo(operand, text.substr(0, sign), name, close != text.npos);
+    const std::string link =
+        linkTo(operand, text.substr(0, sign), name, close != text.npos, addressed);
     text.remove_prefix(close == text.npos ? open : close + 1);
 
     const bool isPlain = close == text.npos || (scope_.plainOperators && call.name == "operator[]");
@@ -170,7 +172,7 @@ class Rewriter {
     // In `pose.rotation(0,1)`, the name may be a member that has the operator.
     Piece member = operand;
     if (!isPlain && !name.empty() && !call.arguments.empty()) {
-      const std::string path = linkTo(member, link, name, /*isCall=*/false);
+      const std::string path = linkTo(member, link, name, /*isCall=*/false, addressed);
       member.text = member.text + CheckedText(path + name);
       call.name = "operator()";
     }
@@ -184,7 +186,8 @@ class Rewriter {
   }
 
   /// Returns what must be written between the operand and its member.
-  std::string linkTo(Piece& operand, std::string_view sign, const std::string& name, bool isCall) {
+  std::string linkTo(Piece& operand, std::string_view sign, const std::string& name, bool isCall,
+                     bool addressed) {
     if (sign == "->" && !scope_.plainOperators && apply(operand, {"operator*"})) sign = ".";
     const bool mayBeInBase = !sign.empty() && !isCall && scope_.inspector != nullptr &&
                              scope_.inspector->onGpu() && !isGpuBuiltIn(operand.text.plain);
@@ -196,7 +199,14 @@ class Rewriter {
     const std::string path =
         object.type == nullptr ? "." : scope_.inspector->pathToMember(object, name).value_or(".");
     operand.unsure = whole.unsure || scope_.inspector->misses() != before;
-    return std::string(sign) + path.substr(1);
+    // A copy cannot be assigned to, which is better than a crash only where that is certain.
+    const bool mayCopy = !addressed && operand.text.plain != placeholder::self &&
+                         (!assigns_ || scope_.inspector->features().cudaRelease == 1108);
+    if (object.type == nullptr || !object.type->needsCopy || !mayCopy)
+      return std::string(sign) + path.substr(1);
+    operand.text.plain = copyOf(whole.text.plain, object.type->isReference);
+    operand.text.checked = copyOf(whole.text.checked, object.type->isReference);
+    return path;
   }
 
   static bool isGpuBuiltIn(std::string_view name) {
@@ -205,9 +215,7 @@ class Rewriter {
 
   Object objectOf(Piece& piece) {
     if (piece.unsure || !piece.isOperand || piece.isLiteral()) return {};
-    std::string text = piece.text.plain;
-    for (const std::string& result : whole_.results) text = withName(text, result, "0");
-    Object object = scope_.objectOf(text);
+    Object object = scope_.objectOf(whole_.probeFor(piece.text.plain));
     piece.unsure = object.type == nullptr;
     return object;
   }
@@ -284,9 +292,15 @@ class Rewriter {
 
   const RewriteScope& scope_;
   RewrittenExpression& whole_;
+  bool assigns_;
 };
 
 }  // namespace
+
+std::string RewrittenExpression::probeFor(std::string text) const {
+  for (const std::string& result : results) text = withName(text, result, "0");
+  return text;
+}
 
 std::string RewrittenExpression::explain(const std::string& error) const {
   if (checked == plain || !mi::containsMessage(error, mi::Message::DivisionByZero)) return error;

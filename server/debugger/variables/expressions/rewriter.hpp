@@ -24,6 +24,8 @@ struct RewrittenExpression {
   /// What a division by zero may mean, as in "an index is out of range".
   std::set<std::string> failures = {};
 
+  /// Returns a part of `plain` in a form whose type gdb can tell before the prelude has run.
+  [[nodiscard]] std::string probeFor(std::string text) const;
   /// Rewords gdb's error for `checked` in the user's terms.
   [[nodiscard]] std::string explain(const std::string& error) const;
 };

@@ -3,15 +3,26 @@
 #include <algorithm>
 
 #include "server/debugger/variables/expression.hpp"
+#include "server/support/text.hpp"
 
 namespace cudap::debugger {
 
+std::string textOfOwner(const Object& owner, const std::string& expression) {
+  const bool isCopied = owner.type != nullptr && owner.type->needsCopy &&
+                        !contains(expression, std::string("&") + placeholder::self);
+  return isCopied ? copyOf(owner.expression, owner.type->isReference) : asOperand(owner.expression);
+}
+
+std::string copyOf(const std::string& object, bool isReference) {
+  return std::string(isReference ? "({*&" : "({") + asOperand(object) + "}[0])";
+}
+
 std::string within(const std::string& expression, const Object& owner) {
-  return withName(expression, placeholder::self, asOperand(owner.expression));
+  return withName(expression, placeholder::self, textOfOwner(owner, expression));
 }
 
 Object Object::within(const Object& owner) const {
-  Object part = with(placeholder::self, owner.expression);
+  Object part = with(placeholder::self, textOfOwner(owner, expression));
   part.probe = withName(probe, placeholder::self, asOperand(owner.probe));
   return part;
 }

@@ -30,6 +30,8 @@ struct Type : mi::TypeDescription {
 
   /// If gdb has refused the expression, this is why, and nothing else is set.
   std::string error = {};
+  /// Whether the members of such an object must be read from a copy of it.
+  bool needsCopy = false;
 
   /// The types of expressions about an object of this type.
   mutable std::map<std::string, const Type*> parts = {};
@@ -133,6 +135,11 @@ struct Formatter {
   [[nodiscard]] const Accessor* find(const std::string& name, std::size_t arity) const;
 };
 
+/// Returns an expression for a copy of the object, within gdb.
+std::string copyOf(const std::string& object, bool isReference);
+
+/// Returns what stands for the object in that expression of its formatter.
+std::string textOfOwner(const Object& owner, const std::string& expression);
 /// Returns a formatter's expression as one about that object.
 std::string within(const std::string& expression, const Object& owner);
 

@@ -60,6 +60,7 @@ const Type* Inspector::typeFrom(const Reply& reply) {
   if (isNew && reply.ok()) {
     type = {mi::describeType(text.substr(std::min(text.find("type = "), text.size())))};
     type.name = demangled(type.name);
+    type.needsCopy = needsCopies() && type.is(Type::Kind::Class);
   } else if (isNew) {
     type.error = text.empty() ? "gdb gave no answer." : text;
   }
@@ -114,7 +115,6 @@ std::vector<Object> Inspector::basesOf(const Object& object) {
 }
 
 std::optional<std::string> Inspector::pathToMember(const Object& object, const std::string& name) {
-  if (!canReadMembers()) return std::nullopt;
   if (std::ranges::count(object.type->fields, name, &mi::Field::name) > 0) return ".";
   if (std::ranges::count(object.type->fields, "", &mi::Field::name) > 0) {
     const Type* inUnion = partOf(object, fmt::format("{}.{}", placeholder::self, name)).type;
@@ -169,7 +169,6 @@ const Formatter* Inspector::formatterOf(const Object& object) {
 const Formatter* Inspector::accessorsOf(const Object& object) {
   const Type* type = object.type;
   if (type == nullptr || !type->is(Type::Kind::Class)) return nullptr;
-  if (!canReadMembers()) return nullptr;
   if (type->formatter) return type->formatter->get();
   if (unfinished_.contains(type)) return unfinished_.at(type);
   if (waiting_.contains(type)) {

@@ -17,16 +17,15 @@ NodeWalk::NodeWalk(const ChildRule& items, int level)
   const auto of = [](const std::string& text, const std::string& variable) {
     return asOperand(withName(text, placeholder::node, variable));
   };
-  const std::string exists =
-      items.nodeCondition.empty()
-          ? next_
-          : fmt::format("({} ? {} : 0)", next_, of(items.nodeCondition, next_));
+  exists_ = items.nodeCondition.empty()
+                ? next_
+                : fmt::format("({} ? {} : 0)", next_, of(items.nodeCondition, next_));
   step_ = isTree_ ? fmt::format(
                         "{0} ? ({1}[{2}] = (long) {3}, {2}++, {3} = {5}, 2) : {2} ? ({4} = "
                         "(__typeof__({3})) {1}[--{2}], {3} = {6}, 1) : 0",
-                        exists, stack_, top_, next_, node_, of(items.left, next_),
+                        exists_, stack_, top_, next_, node_, of(items.left, next_),
                         of(items.right, node_))
-                  : fmt::format("{0} ? ({2} = {1}, {1} = {3}, 1) : 0", exists, next_, node_,
+                  : fmt::format("{0} ? ({2} = {1}, {1} = {3}, 1) : 0", exists_, next_, node_,
                                 of(items.next, node_));
 }
 
@@ -48,6 +47,14 @@ std::vector<std::string> NodeWalk::advance(const std::string& count) const {
           fmt::format("while $cudap_left > 0 ? ({0} = ({1}), $cudap_left -= {0} == 1, {0}) : 0",
                       found_, step_),
           "end"};
+}
+
+std::vector<std::string> NodeWalk::loop(const std::string& condition,
+                                        const std::string& counter) const {
+  const std::string head = fmt::format("while {0} ? ({1} = ({2}), {3} += {1} == 1, {1}) : 0",
+                                       condition, found_, step_, counter);
+  if (!isTree_) return {head};
+  return {head, fmt::format("if {} == 1", found_)};
 }
 
 std::vector<std::string> NodeWalk::printPlace() const {

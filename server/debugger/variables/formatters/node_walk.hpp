@@ -23,6 +23,12 @@ class NodeWalk {
   [[nodiscard]] std::string start() const;
   /// Moves on by so many nodes.
   [[nodiscard]] std::vector<std::string> advance(const std::string& count) const;
+  /// Opens a loop over the nodes, which goes on while `condition` holds and adds 1 to `counter` for
+  /// each. Every line that this returns needs an `end`.
+  [[nodiscard]] std::vector<std::string> loop(const std::string& condition,
+                                              const std::string& counter) const;
+  /// Returns an expression for whether a node follows.
+  [[nodiscard]] std::string hasMore() const { return "(" + top_ + " || " + exists_ + ")"; }
   /// After `advance`, these say whether there was such a node, and which it is.
   [[nodiscard]] const std::string& found() const { return found_; }
   [[nodiscard]] const std::string& node() const { return node_; }
@@ -37,6 +43,7 @@ class NodeWalk {
   std::string stack_;
   std::string top_;
   std::string found_;
+  std::string exists_;
   /// This expression gives 1 at a node, 2 on the way to one, and 0 at the end.
   std::string step_;
 };

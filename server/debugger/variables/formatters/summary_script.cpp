@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "mi/cli_output/values.hpp"
@@ -26,6 +27,9 @@ constexpr std::size_t maxScriptLines = 600;
 /// letter after the first says how.
 constexpr std::string_view markStart = "\001";
 constexpr std::string_view markEnd = "\002";
+/// A loop prints this before each item, since a test for the first would cost gdb a command.
+constexpr std::string_view itemStart = "\003";
+constexpr std::string_view listStart = "{\004";
 enum class Finish : char {
   CutAtNul = 'z',
   Unquote = 'q',
@@ -183,8 +187,13 @@ void SummaryScript::string(const Object& pointer) {
     return text(markEnd);
   }
   if (pointer.format.unquoted) text(startOf(Finish::Unquote));
+  // The usual string takes only these two commands.
   command(
-      fmt::format("if ($cudap_length = (unsigned long) {}) == 0", asOperand(pointer.format.count)));
+      fmt::format("if ($cudap_length = (unsigned long) {}) - 1 < {} ? {}[$cudap_length - 1] : 0",
+                  asOperand(pointer.format.count), textLimit_, start));
+  command(fmt::format("output {}[0]@$cudap_length", start));
+  command("else");
+  command("if $cudap_length == 0");
   text("\"\"");
   command("else");
   command(fmt::format("if $cudap_length > {}", textLimit_));
@@ -193,7 +202,6 @@ void SummaryScript::string(const Object& pointer) {
   command("else");
   command(fmt::format("output {}[0]@$cudap_length", start));
   // gdb takes a last NUL for the terminator.
-  command(fmt::format("if !{}[$cudap_length - 1]", start));
   text(", '\\000'");
   for (int i = 0; i < 3; ++i) command("end");
   if (pointer.format.unquoted) text(markEnd);
@@ -323,11 +331,9 @@ void SummaryScript::dimension(const Object& element, const std::vector<std::stri
     return command("end");
   }
   const int limit = level_ > 0 || sizes.size() > 1 ? shownNestedItems : shownItems;
-  text("{");
-  command(fmt::format("while {0} < {1} && {0} < {2}", index, size, limit));
-  command(fmt::format("if {}++", index));
-  text(", ");
-  command("end");
+  text(listStart);
+  command(fmt::format("while {0} < {1} && {0} < {2} ? ++{0} : 0", index, size, limit));
+  text(itemStart);
   ++level_;
   dimension(element.with(placeholder::index(number), index + " - 1"), sizes, number + 1, depth,
             false);
@@ -344,21 +350,13 @@ void SummaryScript::linked(const ChildRule& rule, int depth) {
   const std::string size = variable("size");
   const std::string index = variable("i");
   const int limit = level_ > 0 ? shownNestedItems : shownItems;
-  command(walk.start());
-  command(fmt::format("set var {} = (unsigned long) {}, {} = 0", size,
+  command(fmt::format("{}, {} = (unsigned long) {}, {} = 0", walk.start(), size,
                       rule.sizes.empty() ? "-1" : asOperand(rule.sizes.front()), index));
-  text("{");
-  command(fmt::format("while {} < {}", index, size));
-  for (const std::string& line : walk.advance("1")) command(line);
-  command(fmt::format("if !{} || {} == {}", walk.found(), index, limit));
-  command("if " + walk.found());
-  text("...");
-  command("end");
-  command("loop_break");
-  command("end");
-  command(fmt::format("if {}++", index));
-  text(", ");
-  command("end");
+  text(listStart);
+  const std::vector<std::string> loop =
+      walk.loop(fmt::format("{0} < {1} && {0} < {2}", index, size, limit), index);
+  for (const std::string& line : loop) command(line);
+  text(itemStart);
   ++level_;
   for (const Part& part : rule.label) {
     text(part.text);
@@ -367,6 +365,9 @@ void SummaryScript::linked(const ChildRule& rule, int depth) {
   if (!rule.label.empty()) text(" = ");
   value(rule.value.with(placeholder::node, walk.node()), depth + 1);
   --level_;
+  for (std::size_t i = 0; i < loop.size(); ++i) command("end");
+  command(fmt::format("if {0} < {1} && {0} == {2} ? {3} : 0", index, size, limit, walk.hasMore()));
+  text("...");
   command("end");
   text("}");
 }
@@ -391,7 +392,11 @@ std::string finishSummary(std::string_view printed) {
     }
   }
   while (open.size() > 1) close(false);
-  return formatValue(open.front());
+  std::string& summary = open.front();
+  boost::replace_all(summary, std::string(listStart).append(itemStart), "{");
+  boost::replace_all(summary, listStart, "{");
+  boost::replace_all(summary, itemStart, ", ");
+  return formatValue(summary);
 }
 
 }  // namespace cudap::debugger

@@ -1,11 +1,13 @@
 #include "server/debugger/variables/formatters/type_names.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
-#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
+#include <fmt/ranges.h>
 
 #include "mi/cli_output/types.hpp"
 #include "mi/record.hpp"
@@ -46,6 +48,15 @@ std::string_view takeArguments(std::string_view& text, bool all) {
   const std::string_view arguments = text.substr(0, end);
   text.remove_prefix(end);
   return arguments;
+}
+
+/// Says that about the last of a standard template's arguments.
+bool isDefaultArgument(const std::vector<std::string>& arguments) {
+  const std::string& last = arguments.back();
+  return last.starts_with("std::allocator<") ||
+         std::ranges::any_of(
+             std::array{"less", "hash", "equal_to", "default_delete", "char_traits"},
+             [&](auto name) { return last == fmt::format("std::{}<{}>", name, arguments[0]); });
 }
 
 }  // namespace
@@ -133,6 +144,11 @@ std::vector<std::string> templateArgumentsOf(std::string_view name) {
   return mi::splitTypeList(takeArguments(name, /*all=*/true));
 }
 
+bool hasRepeatedKeys(std::string_view name) {
+  name = lastNameOf(name);
+  return contains(name.substr(0, name.find('<')), "multi");
+}
+
 std::string demangled(std::string_view text) {
   std::string result;
   while (!text.empty()) {
@@ -147,11 +163,41 @@ std::string demangled(std::string_view text) {
 
 bool isBaseInKernel(std::string_view member) { return member.starts_with(baseInKernel); }
 
-std::string shortTypeName(std::string name) {
-  boost::replace_all(
-      name, "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >",
-      "std::string");
-  return name;
+std::string shortTypeName(std::string_view name) {
+  std::string result;
+  while (contains(name, "<")) {
+    std::string head(takeField(name, '<'));
+    std::vector<std::string> arguments = mi::splitTypeList(takeArguments(name, /*all=*/true));
+    if (name.empty()) return result + head + fmt::format("<{}", fmt::join(arguments, ", "));
+    name.remove_prefix(1);
+    for (std::string& argument : arguments) argument = shortTypeName(argument);
+    const bool isStandard = head.substr(head.find_last_of(" (") + 1).starts_with("std::");
+    if (isStandard) boost::erase_first(head, "__cxx11::");
+    while (isStandard && arguments.size() > 1 && isDefaultArgument(arguments)) arguments.pop_back();
+    const std::string list = fmt::format("{}", fmt::join(arguments, ", "));
+    if (list == "char" && isStandard && contains(head, "std::basic_string")) {
+      result += boost::erase_last_copy(head, "basic_");
+    } else {
+      result += fmt::format("{}<{}{}>", head, list, !isStandard && list.ends_with('>') ? " " : "");
+    }
+  }
+  return result.append(name);
+}
+
+std::string asCxxType(std::string_view type) {
+  std::string result;
+  while (!type.empty()) {
+    const std::size_t spaces = std::min(type.find_first_not_of(' '), type.size());
+    result.append(spaces, ' ');
+    const std::string_view word = takeToken(type);
+    const bool isTag = word == "struct" || word == "class" || word == "union" || word == "enum";
+    if (isTag && type.starts_with(' ') && !type.starts_with(" {")) {
+      type.remove_prefix(1);
+    } else {
+      result += word;
+    }
+  }
+  return shortTypeName(result);
 }
 
 }  // namespace cudap::debugger

@@ -28,12 +28,18 @@ std::optional<std::vector<std::string>> matchTypeName(std::string_view pattern,
 std::string_view lastNameOf(std::string_view name);
 std::vector<std::string> templateArgumentsOf(std::string_view name);
 
+/// Whether it is a multimap or a multiset.
+bool hasRepeatedKeys(std::string_view name);
+
 /// In a kernel's debug information, each type that is a template or in a namespace has its mangled
 /// name, and each base class is a member. This turns those names within the text back.
 std::string demangled(std::string_view text);
 bool isBaseInKernel(std::string_view member);
 
-/// Calls libstdc++'s string `std::string`, as its users do.
-std::string shortTypeName(std::string name);
+/// Names the standard library's types as their users do, with no default template arguments.
+std::string shortTypeName(std::string_view name);
+
+/// Takes a type that gdb has spelled for C, and returns its short name in C++.
+std::string asCxxType(std::string_view type);
 
 }  // namespace cudap::debugger
