@@ -38,7 +38,7 @@ std::string withPlainOrigin(std::string searchPath) {
 }
 
 /// Adds the ranges in values such as "binary.at.4096".
-void addRanges(SparseFile& sparse, const ScriptValues& values, const std::string& name) {
+void addRanges(elf::SparseFile& sparse, const ScriptValues& values, const std::string& name) {
   const std::string prefix = name + ".at.";
   for (const auto& [key, value] : values) {
     if (!key.starts_with(prefix) || value.size() % 4 != 0) continue;
@@ -80,11 +80,11 @@ void Binaries::addProbeOutput(const ScriptValues& values) {
 
 Task<> Binaries::fetchMissingRanges(transport::Machine& machine) {
   constexpr int maxRequests = 24;
-  constexpr std::size_t minReadSize = 64 << 10;
+  constexpr std::uint64_t minReadSize = 64 << 10;
   const std::string script = std::string(scripts::facts) + R"(say_range "$@")";
   for (Entry& entry : entries_) {
     for (int requests = 0; entry.sparse && requests < maxRequests; ++requests) {
-      const std::optional<SparseFile::Range> missed = entry.sparse->takeMissed();
+      const std::optional<elf::Range> missed = entry.sparse->takeMissed();
       if (!missed) break;
       const transport::Command command =
           commonScriptCommand(script, "read",

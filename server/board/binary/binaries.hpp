@@ -30,7 +30,7 @@ class Binaries {
     std::string key;
     checks::Binary binary = {};
     std::string boardPath = {};
-    std::optional<SparseFile> sparse = {};
+    std::optional<elf::SparseFile> sparse = {};
   };
   std::vector<Entry> entries_;
 };

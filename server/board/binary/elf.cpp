@@ -5,16 +5,21 @@
 #include <fmt/core.h>
 
 #include "server/board/binary/release.hpp"
+#include "server/elf/sections.hpp"
 
 namespace cudap::board {
 namespace {
+
+using elf::MalformedFile;
+using elf::numberAt;
+using elf::RangeUnavailable;
+using elf::Section;
 
 // These constants are those of <elf.h>, which macOS lacks.
 constexpr std::uint64_t executableType = 2;
 constexpr std::uint64_t sharedType = 3;
 constexpr std::uint64_t loaderSegment = 3;
 constexpr std::uint64_t dynamicSection = 6;
-constexpr std::uint64_t noBitsSection = 8;
 constexpr std::uint64_t versionNeedsSection = 0x6FFFFFFE;
 constexpr std::uint64_t neededTag = 1;
 constexpr std::uint64_t rpathTag = 15;
@@ -43,22 +48,23 @@ std::string cpuNamed(std::uint64_t machine) {
 
 class ElfReader {
  public:
-  ElfReader(ByteSource& file, Elf& elf) : file_(file), elf_(elf) {}
+  ElfReader(elf::ByteSource& file, Elf& elf) : file_(file), elf_(elf) {}
 
   void readAll() {
-    header_ = readRange(file_, 0, std::min<std::uint64_t>(file_.size(), 64));
-    if (!header_.starts_with("\177ELF")) {
-      elf_.kind = header_.starts_with("#!") ? Elf::Kind::Script : Elf::Kind::Other;
+    const std::string start = readRange(file_, 0, std::min<std::uint64_t>(file_.size(), 4));
+    if (start != "\177ELF") {
+      elf_.kind = start.starts_with("#!") ? Elf::Kind::Script : Elf::Kind::Other;
       return;
     }
-    word_ = numberAt(header_, 4, 1) == 2 ? 8 : 4;
-    const std::uint64_t type = numberAt(header_, 16, 2);
+    const elf::Headers headers(file_);
+    word_ = headers.wordSize();
+    const std::uint64_t type = headers.type();
     const bool loadable = type == executableType || type == sharedType;
     elf_.kind = loadable ? Elf::Kind::Loadable : Elf::Kind::Object;
-    elf_.cpu = cpuNamed(numberAt(header_, 18, 2));
+    elf_.cpu = cpuNamed(headers.machine());
     if (!loadable) return;
-    readLoader();
-    readSections();
+    readLoader(headers);
+    sections_ = headers.readSections(file_);
     if (sections_.empty()) return;
     readDebugInfoAndKernels();
     for (const Section& section : sections_) {
@@ -68,49 +74,18 @@ class ElfReader {
   }
 
  private:
-  struct Section {
-    std::uint64_t name, type, offset, size, link;
-  };
-
-  /// Returns the entries of the program header table (0) or of the section header table (1).
-  std::vector<std::string> table(std::size_t which) {
-    const std::uint64_t offset = numberAt(header_, 24 + (1 + which) * word_, word_);
-    const std::uint64_t entrySize = numberAt(header_, 30 + 3 * word_ + 4 * which, 2);
-    const std::uint64_t count = numberAt(header_, 32 + 3 * word_ + 4 * which, 2);
-    const std::string bytes = readRange(file_, offset, entrySize * count);
-    std::vector<std::string> entries;
-    for (std::size_t at = 0; at < bytes.size(); at += entrySize)
-      entries.push_back(bytes.substr(at, entrySize));
-    return entries;
-  }
-
-  void readLoader() {
-    for (const std::string& segment : table(0)) {
+  void readLoader(const elf::Headers& headers) {
+    for (const std::string& segment : headers.readSegments(file_)) {
       if (numberAt(segment, 0, 4) != loaderSegment) continue;
       elf_.loader = stringAt(numberAt(segment, word_, word_), numberAt(segment, 4 * word_, word_));
     }
   }
 
-  void readSections() {
-    for (const std::string& entry : table(1)) {
-      const Section section{
-          numberAt(entry, 0, 4), numberAt(entry, 4, 4), numberAt(entry, 8 + 2 * word_, word_),
-          numberAt(entry, 8 + 3 * word_, word_), numberAt(entry, 8 + 4 * word_, 4)};
-      const bool within =
-          section.offset <= file_.size() && section.size <= file_.size() - section.offset;
-      if (!within && section.type != noBitsSection) throw MalformedFile();
-      sections_.push_back(section);
-    }
-  }
-
   void readDebugInfoAndKernels() {
-    const Section& namesSection = sectionAt(numberAt(header_, 38 + 3 * word_, 2));
-    const std::string names = readRange(file_, namesSection.offset, namesSection.size);
     elf_.debugInfo = Elf::DebugInfo::None;
     const Section* fatbins = nullptr;
     for (const Section& section : sections_) {
-      if (section.name > names.size()) throw MalformedFile();
-      const std::string_view name = names.c_str() + section.name;
+      const std::string& name = section.name;
       if (name == ".debug_info" || name == ".zdebug_info") elf_.debugInfo = Elf::DebugInfo::Present;
       if (name == ".gnu_debuglink")
         elf_.debugInfo = std::max(elf_.debugInfo, Elf::DebugInfo::Separate);
@@ -174,10 +149,8 @@ class ElfReader {
     return bytes.substr(0, bytes.find('\0'));
   }
 
-  ByteSource& file_;
+  elf::ByteSource& file_;
   Elf& elf_;
-  std::string header_;
-  /// This is the width of an address, which decides the offsets of the fields.
   std::size_t word_ = 8;
   std::vector<Section> sections_;
   int stringsRead_ = 0;
@@ -185,7 +158,7 @@ class ElfReader {
 
 }  // namespace
 
-Elf readElf(ByteSource& file) {
+Elf readElf(elf::ByteSource& file) {
   Elf elf;
   try {
     ElfReader(file, elf).readAll();

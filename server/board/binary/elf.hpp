@@ -35,6 +35,6 @@ struct Elf {
 };
 
 /// Accepts any bytes, even malformed ones, and reads a bounded amount of them.
-Elf readElf(ByteSource& file);
+Elf readElf(elf::ByteSource& file);
 
 }  // namespace cudap::board

@@ -22,19 +22,19 @@ bool hasKernelCode(int sm, std::uint64_t cubinSize) { return cubinSize > (sm < 1
 
 class FatbinReader {
  public:
-  explicit FatbinReader(ByteSource& file) : file_(file) {}
+  explicit FatbinReader(elf::ByteSource& file) : file_(file) {}
 
   void readAll(std::uint64_t at, std::uint64_t end, std::vector<GpuModule>& modules) {
     while (at + fatbinHeaderSize <= end) {
       const std::string header = nextHeader(at, fatbinHeaderSize);
-      if (numberAt(header, 0, 8) == 0) {
+      if (elf::numberAt(header, 0, 8) == 0) {
         at += 8;  // Zeros are the linker's padding.
         continue;
       }
-      const std::uint64_t size = numberAt(header, 8, 8);
-      at += numberAt(header, 6, 2);
-      if (numberAt(header, 0, 4) != fatbinMagic || at > end || size > end - at)
-        throw MalformedFile();
+      const std::uint64_t size = elf::numberAt(header, 8, 8);
+      at += elf::numberAt(header, 6, 2);
+      if (elf::numberAt(header, 0, 4) != fatbinMagic || at > end || size > end - at)
+        throw elf::MalformedFile();
       GpuModule module = readModule(at, at + size);
       if (!module.empty()) modules.push_back(std::move(module));
       at = (at + size + 7) / 8 * 8;
@@ -48,15 +48,15 @@ class FatbinReader {
     bool hasCode = false;
     while (at + imageHeaderSize <= end) {
       const std::string header = nextHeader(at, imageHeaderSize);
-      const std::uint64_t kind = numberAt(header, 0, 2);
-      const std::uint64_t size = numberAt(header, 8, 8);
-      const std::uint64_t flags = numberAt(header, 40, 8);
-      const std::uint64_t unpackedSize = numberAt(header, 56, 8);
-      at += numberAt(header, 4, 4);
-      if (at > end || size > end - at) throw MalformedFile();
+      const std::uint64_t kind = elf::numberAt(header, 0, 2);
+      const std::uint64_t size = elf::numberAt(header, 8, 8);
+      const std::uint64_t flags = elf::numberAt(header, 40, 8);
+      const std::uint64_t unpackedSize = elf::numberAt(header, 56, 8);
+      at += elf::numberAt(header, 4, 4);
+      if (at > end || size > end - at) throw elf::MalformedFile();
       at += size;
       if (kind != cubinKind && kind != ptxKind) continue;
-      module.push_back({static_cast<int>(numberAt(header, 28, 2)), kind == ptxKind,
+      module.push_back({static_cast<int>(elf::numberAt(header, 28, 2)), kind == ptxKind,
                         (flags & debugFlag) != 0, (flags & exactFlag) != 0,
                         (flags & familyFlag) != 0});
       if (kind == ptxKind) continue;
@@ -68,24 +68,24 @@ class FatbinReader {
   }
 
   std::string nextHeader(std::uint64_t at, std::uint64_t size) {
-    if (++headers_ > maxHeaders) throw RangeUnavailable();
+    if (++headers_ > maxHeaders) throw elf::RangeUnavailable();
     return readRange(file_, at, size);
   }
 
-  ByteSource& file_;
+  elf::ByteSource& file_;
   int headers_ = 0;
 };
 
 }  // namespace
 
-DeviceCode readFatbins(ByteSource& file, std::uint64_t offset, std::uint64_t size) {
+DeviceCode readFatbins(elf::ByteSource& file, std::uint64_t offset, std::uint64_t size) {
   DeviceCode code;
   try {
     FatbinReader(file).readAll(offset, offset + size, code.modules);
     code.complete = true;
-  } catch (const RangeUnavailable&) {
+  } catch (const elf::RangeUnavailable&) {
     code.complete = false;
-  } catch (const MalformedFile&) {
+  } catch (const elf::MalformedFile&) {
     code.complete = false;  // NVIDIA does not publish the format, so it may only be a newer one.
   }
   return code;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "server/board/binary/byte_source.hpp"
+#include "server/elf/byte_source.hpp"
 
 namespace cudap::board {
 
@@ -30,6 +30,6 @@ struct DeviceCode {
 };
 
 /// Reads a .nv_fatbin section. Only headers are read, and they are never compressed.
-DeviceCode readFatbins(ByteSource& file, std::uint64_t offset, std::uint64_t size);
+DeviceCode readFatbins(elf::ByteSource& file, std::uint64_t offset, std::uint64_t size);
 
 }  // namespace cudap::board

@@ -32,7 +32,7 @@ Task<LocalProgram> readLocalProgram(const std::string& path) {
                   fmt::format("Cannot read the program {}: {}.", path, error.message()),
                   "Set \"program\" to an executable file.");
     }
-    LocalByteSource file(path);
+    elf::LocalByteSource file(path);
     return LocalProgram{size, {fs::path(path).filename(), readElf(file)}};
   });
 }

@@ -15,7 +15,7 @@ using Facts = std::map<std::string, std::string>;
 
 board::Elf elfOf(const std::string& name) {
   if (!fs::exists(builtProgram(name))) throw MissingTool("nvcc and the aarch64 cross compiler");
-  board::LocalByteSource file(builtProgram(name));
+  elf::LocalByteSource file(builtProgram(name));
   return board::readElf(file);
 }
 
@@ -196,7 +196,7 @@ TEST_CUSTOM_SETUP("checks: damaged programs are read to an end") {
   REQUIRE(elfOf("saxpy").kind == board::Elf::Kind::Loadable);
   const std::string whole = readFile(builtProgram("saxpy"));
   const auto kindOf = [](const std::string& bytes) {
-    board::SparseFile file(bytes.size());
+    elf::SparseFile file(bytes.size());
     file.add(0, bytes);
     return board::readElf(file).kind;
   };

@@ -110,7 +110,7 @@ Finding checkHostDebugInfo(const Binary& binary) {
     return {"host-debug", Ok, binary.name + " has debug information for host code."};
   if (binary.elf.debugInfo == Elf::DebugInfo::Separate) {
     return {"host-debug", Warning, binary.name + " has its debug information in a separate file.",
-            "Keep that file beside it where the debugger runs, or debug the unstripped one."};
+            "Keep that file beside it, or in `.debug` or `.build-id`, where a launch finds it."};
   }
   return {"host-debug", Warning,
           binary.name + " has no debug information, so breakpoints on lines will not be hit.",

@@ -6,7 +6,12 @@
 #include <optional>
 #include <string>
 
-namespace cudap::board {
+namespace cudap::elf {
+
+struct Range {
+  std::uint64_t offset = 0;
+  std::uint64_t count = 0;
+};
 
 /// A file that is read by ranges, since it may be large or on the board.
 class ByteSource {
@@ -32,11 +37,6 @@ class LocalByteSource final : public ByteSource {
 /// The ranges of a board's file that have been sent to this machine.
 class SparseFile final : public ByteSource {
  public:
-  struct Range {
-    std::uint64_t offset = 0;
-    std::size_t count = 0;
-  };
-
   explicit SparseFile(std::uint64_t size) : size_(size) {}
   void add(std::uint64_t offset, std::string bytes);
   /// Returns the first range that `read` could not serve since the last call.
@@ -62,4 +62,7 @@ std::string readRange(ByteSource& file, std::uint64_t offset, std::uint64_t coun
 /// `bytes`.
 std::uint64_t numberAt(std::string_view bytes, std::uint64_t offset, std::size_t width);
 
-}  // namespace cudap::board
+/// Returns the text from there up to a NUL or the end. Throws in the same way.
+std::string_view stringAt(std::string_view bytes, std::uint64_t offset);
+
+}  // namespace cudap::elf

@@ -1,9 +1,9 @@
-#include "server/board/binary/byte_source.hpp"
+#include "server/elf/byte_source.hpp"
 
 #include <filesystem>
 #include <utility>
 
-namespace cudap::board {
+namespace cudap::elf {
 
 LocalByteSource::LocalByteSource(const std::string& path) {
   std::error_code error;
@@ -24,9 +24,7 @@ void SparseFile::add(std::uint64_t offset, std::string bytes) {
   parts_.emplace(offset, std::move(bytes));
 }
 
-std::optional<SparseFile::Range> SparseFile::takeMissed() {
-  return std::exchange(missed_, std::nullopt);
-}
+std::optional<Range> SparseFile::takeMissed() { return std::exchange(missed_, std::nullopt); }
 
 std::optional<std::string> SparseFile::read(std::uint64_t offset, std::size_t count) {
   for (const auto& [start, bytes] : parts_) {
@@ -54,4 +52,9 @@ std::uint64_t numberAt(std::string_view bytes, std::uint64_t offset, std::size_t
   return number;
 }
 
-}  // namespace cudap::board
+std::string_view stringAt(std::string_view bytes, std::uint64_t offset) {
+  if (offset > bytes.size()) throw MalformedFile();
+  return bytes.substr(offset, bytes.find('\0', offset) - offset);
+}
+
+}  // namespace cudap::elf
