@@ -51,6 +51,7 @@ ReadOnlyBatch::~ReadOnlyBatch() {
 void ReadOnlyBatch::use(Style style) {
   if (style.outputRadix() != style_.outputRadix())
     gdb_.send(Command::set("output-radix", fmt::format("{:#x}", style.outputRadix())));
+  if (style.inC != style_.inC) gdb_.send(Command::set("language", style.inC ? "c" : "auto"));
   if (style_.whole && !style.whole) settings_.unlimitPrinting(/*wasWhole=*/true);
   const bool limitsChange = style.summary != style_.summary || style.raw != style_.raw;
   if (limitsChange && style_.summary) settings_.unlimitPrinting();

@@ -22,6 +22,8 @@ struct Style {
   bool summary = false;
   /// Strings are printed whole.
   bool whole = false;
+  /// Expressions are read as C.
+  bool inC = false;
 
   [[nodiscard]] Style asSummary() const { return {radix, raw, !whole, whole}; }
   /// gdb has no binary radix, so cudap converts from hex.
@@ -32,7 +34,7 @@ struct Style {
     return std::string(outputRadix() == 16  ? "x"
                        : outputRadix() == 8 ? "o"
                                             : "") +
-           (raw ? "r" : "") + (summary ? "s" : "") + (whole ? "w" : "");
+           (raw ? "r" : "") + (summary ? "s" : "") + (whole ? "w" : "") + (inC ? "c" : "");
   }
 };
 

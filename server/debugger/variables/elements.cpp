@@ -86,9 +86,9 @@ Task<std::string> walkTo(Formatters& formatters, Context context, ValueNode pare
     // The place names no type and has only numbers, so it can be the script's first line.
     std::vector<std::string> lines = pageScript(walk);
     lines.insert(lines.begin(), {walk.start(), place.empty() ? "echo" : place});
-    const Query query{scriptCall(formatters, context, parent.isLocal, std::move(lines),
-                                 fmt::format("{} {}", skipped, wanted)),
-                      "", parent.recurring && part.first < maxUnpagedChildren};
+    Query query = scriptCall(formatters, context, parent.isLocal, std::move(lines),
+                             fmt::format("{} {}", skipped, wanted));
+    query.recurring = parent.recurring && part.first < maxUnpagedChildren;
     const Reply reply = formatters.cache().ask(context, query);
     co_await reply.arrival();
     const std::string printed = printedByScript(reply);

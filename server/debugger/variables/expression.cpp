@@ -182,6 +182,12 @@ std::string asOperand(const std::string& expression) {
   return expression;
 }
 
+bool isOfHistoryValue(std::string_view expression) {
+  expression.remove_prefix(std::min(expression.find_first_not_of('('), expression.size()));
+  return expression.size() > 1 && expression[0] == '$' && expression[1] >= '0' &&
+         expression[1] <= '9';
+}
+
 bool assigns(std::string_view expression) {
   for (std::size_t i = 0; i < expression.size(); ++i) {
     const std::string_view rest = expression.substr(i);

@@ -47,6 +47,10 @@ std::string withQuotedNames(std::string_view expression);
 /// Adds parentheses, unless `.member` or `[index]` can follow the expression as it is.
 std::string asOperand(const std::string& expression);
 
+/// Whether it starts with a value of gdb's history, such as `$1`. What a function has returned is
+/// one, and has no address.
+bool isOfHistoryValue(std::string_view expression);
+
 /// Whether an expression assigns. `may-write-memory off` does not protect registers and convenience
 /// variables.
 bool assigns(std::string_view expression);

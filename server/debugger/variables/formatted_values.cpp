@@ -48,10 +48,13 @@ NodeScript scriptFor(Inspector& inspector, const ValueNode& node, int textLimit)
   NodeScript result{recipe.value};
   Object& object = result.object;
   const bool isKnown = object.type != nullptr;
-  if (!isKnown) object.type = inspector.typeOf(object.probe, node.type);
+  // What is learnt about the type must also hold for the objects that have an address.
+  if (!isKnown && isOfHistoryValue(object.probe))
+    object.probe = fmt::format("({{__typeof__({})}} 0)", object.probe);
+  if (!isKnown) object.type = inspector.typeOf(recipe.value.probe, node.type);
   if (object.type == nullptr || object.type->is(Type::Kind::Other)) return result;
 
-  SummaryScript script(inspector, textLimit);
+  SummaryScript script(inspector, textLimit, node.style.outputRadix() == 10);
   for (const Part& part : recipe.label) {
     script.text(part.text);
     if (part.value) script.value(*part.value, 1);
@@ -149,6 +152,7 @@ void readScriptOutput(ValueNode& node, const NodeScript& script, const Reply& re
   if (!reply.ok() && formatter == nullptr && node.value.starts_with('{') &&
       mi::containsMessage(reply.error(), mi::Message::OptimizedOut))
     return;
+  if (!reply.ok() && isOfHistoryValue(node.expression) && node.value.starts_with('{')) return;
   const std::string printed = printedByScript(reply);
   std::string_view rest = printed;
   const std::string label = finishSummary(takeField(rest, scriptFieldEnd));
@@ -170,18 +174,17 @@ void readScriptOutput(ValueNode& node, const NodeScript& script, const Reply& re
 
 }  // namespace
 
-mi::Command scriptCall(Formatters& formatters, const Context& context, bool isPlainC,
-                       std::vector<std::string> lines, const std::string& argument) {
+Query scriptCall(Formatters& formatters, const Context& context, bool isPlainC,
+                 std::vector<std::string> lines, const std::string& argument, Style style) {
   // A prefetched script may meet a kernel's variable of the same name, on which 11.8 can crash.
-  if (formatters.cache().features().cuda && !context.gpu) {
+  const int release = formatters.cache().features().cudaRelease;
+  if (release != 0 && release < 1200 && !context.gpu) {
     lines.insert(lines.begin(), "if $_isvoid($R0)");
     lines.emplace_back("end");
   }
   // In C++, GDB 14 takes a third of a millisecond for each member's name. In C it takes none.
-  const int release = formatters.cache().features().cudaRelease;
-  const bool inC = isPlainC && !context.gpu && release >= 1207 && release < 1300;
-  return mi::Command::console(
-      fmt::format("{}{} {}", inC ? "with language c -- " : "", formatters.define(lines), argument));
+  style.inC = isPlainC && !context.gpu && release >= 1207 && release < 1300;
+  return {mi::Command::console(formatters.define(lines) + " " + argument), "", true, style};
 }
 
 std::string printedByScript(const Reply& reply) {
@@ -213,10 +216,10 @@ Task<> applyFormatters(Formatters& formatters, Context context, std::vector<Valu
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const ValueNode& node = *nodes[i];
     if (!scripts[i]->changesText) continue;
-    const mi::Command call =
-        scriptCall(formatters, context, scripts[i]->isPlainC && node.isLocal, scripts[i]->lines,
-                   node.recipe ? node.recipe->argument : "");
-    queries.push_back({call, "", node.recurring, node.style});
+    queries.push_back(scriptCall(formatters, context, scripts[i]->isPlainC && node.isLocal,
+                                 scripts[i]->lines, node.recipe ? node.recipe->argument : "",
+                                 node.style));
+    queries.back().recurring = node.recurring;
     asked.push_back(i);
   }
   const std::vector<Reply> replies = formatters.cache().ask(context, queries);

@@ -11,9 +11,9 @@ namespace cudap::debugger {
 /// if that type has no formatter, and holds none that has.
 Task<> applyFormatters(Formatters& formatters, Context context, std::vector<ValueNode*> nodes);
 
-/// Returns the command that runs a script for that node.
-mi::Command scriptCall(Formatters& formatters, const Context& context, bool isPlainC,
-                       std::vector<std::string> lines, const std::string& argument = {});
+/// Returns the query that runs a script. `style` is that of the values which it prints.
+Query scriptCall(Formatters& formatters, const Context& context, bool isPlainC,
+                 std::vector<std::string> lines, const std::string& argument, Style style = {});
 
 /// Returns what a script has printed.
 std::string printedByScript(const Reply& reply);

@@ -60,10 +60,11 @@ void VariableStore::setFeatures(const GdbFeatures& features) {
   listsGlobals_ = features.listsGlobals;
 }
 
-void VariableStore::reset(const std::string& returned) {
+void VariableStore::reset(const std::string& returned, const Context& returnedIn) {
   parents_.clear();
   lvalues_.clear();
   returned_ = returned;
+  returnedIn_ = returnedIn;
 }
 
 std::vector<Scope> VariableStore::scopes(const Context& context) {
@@ -119,7 +120,7 @@ Task<std::vector<ValueNode>> VariableStore::listScope(Parent parent, Style style
   if (parent.kind != Parent::Kind::Locals)
     co_return co_await scopes_.registers(context, parent.kind == Parent::Kind::Registers);
   std::vector<ValueNode> nodes = co_await scopes_.locals(context, style);
-  if (returned_.empty() || context.frame != 0 || !context.sameThread(cache_.top())) co_return nodes;
+  if (returned_.empty() || context.frame != 0 || !context.sameThread(returnedIn_)) co_return nodes;
   const ValueNode wanted{"(returned)", returned_, "", "", style, /*recurring=*/false};
   const std::optional<ValueNode> returned = co_await values_.read(context, wanted);
   if (returned) nodes.insert(nodes.begin(), *returned);

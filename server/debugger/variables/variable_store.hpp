@@ -35,7 +35,7 @@ class VariableStore {
   void substituteBuiltIns() { substitutesBuiltIns_ = true; }
   /// Ends the last stop's handles. `returned` is gdb's name for the value that a function has just
   /// returned, if any.
-  void reset(const std::string& returned);
+  void reset(const std::string& returned, const Context& returnedIn);
   void onAsyncRecord(const mi::Record& record) { scopes_.onAsyncRecord(record); }
 
   std::vector<Scope> scopes(const Context& context);
@@ -103,6 +103,7 @@ class VariableStore {
   bool substitutesBuiltIns_ = false;
   bool listsGlobals_ = false;
   std::string returned_;
+  Context returnedIn_;
   Handles<Parent> parents_;
   /// A variable's address is asked for only if the editor wants it, and then outlives the stop.
   Handles<LValue> lvalues_;

@@ -50,20 +50,20 @@ TEST_CASE("formatters: a kernel's type names are demangled") {
 TEST_CASE("formatters: a local's type is named as in the source") {
   const std::string text =
       "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >";
-  for (const auto& [spelled, wanted] : std::vector<std::pair<std::string, std::string>>{
-           {"const struct robot::Pose &", "const robot::Pose &"},
-           {"void (*)(class Node *, enum Mode)", "void (*)(Node *, Mode)"},
-           {"struct {...}", "struct {...}"},
-           {"structure [3]", "structure [3]"},
-           {"class std::map<" + text + ", int, std::less<" + text +
-                " >, std::allocator<std::pair<" + text + " const, int> > > *",
-            "std::map<std::string, int> *"},
-           {"class std::set<int, std::less<void>, std::allocator<int> >",
-            "std::set<int, std::less<void>>"},
-           {"class Pool<int, std::allocator<int> >::Slot", "Pool<int, std::allocator<int> >::Slot"},
-           {"class std::function<void(int, float)>", "std::function<void(int, float)>"},
-           {"Less<operator<", "Less<operator<"}})
-    CHECK(asCxxType(spelled) == wanted);
+  const std::vector<std::pair<std::string, std::string>> names = {
+      {"const struct robot::Pose &", "const robot::Pose &"},
+      {"void (*)(class Node *, enum Mode)", "void (*)(Node *, Mode)"},
+      {"struct {...}", "struct {...}"},
+      {"structure [3]", "structure [3]"},
+      {"class std::map<" + text + ", int, std::less<" + text + " >, std::allocator<std::pair<" +
+           text + " const, int> > > *",
+       "std::map<std::string, int> *"},
+      {"class std::set<int, std::less<void>, std::allocator<int> >",
+       "std::set<int, std::less<void>>"},
+      {"class Pool<int, std::allocator<int> >::Slot", "Pool<int, std::allocator<int> >::Slot"},
+      {"class std::function<void(int, float)>", "std::function<void(int, float)>"},
+      {"Less<operator<", "Less<operator<"}};
+  for (const auto& [spelled, wanted] : names) CHECK(asCxxType(spelled) == wanted);
 }
 
 TEST_CASE("formatters: a class's fields are read from its definition") {

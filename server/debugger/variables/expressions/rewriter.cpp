@@ -196,7 +196,7 @@ class Rewriter {
     if (sign == "->") whole.text = CheckedText("(*") + whole.text + CheckedText(")");
     const Object object = objectOf(whole);
     const int before = scope_.inspector->misses();
-    const std::string path =
+    std::string path =
         object.type == nullptr ? "." : scope_.inspector->pathToMember(object, name).value_or(".");
     operand.unsure = whole.unsure || scope_.inspector->misses() != before;
     // A copy cannot be assigned to, which is better than a crash only where that is certain.

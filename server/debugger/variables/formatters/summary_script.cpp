@@ -136,7 +136,7 @@ void SummaryScript::value(const Object& object, int depth) {
     element.format.radix = object.format.radix;
     const std::string size =
         object.format.count.empty() ? std::to_string(type.length) : object.format.count;
-    return array(element, {size}, depth, type.is(Type::Kind::Pointer) || !inspector_.onGpu());
+    return array(element, {size}, depth, isInMemory(object));
   }
   if (!type.is(Type::Kind::Class)) return scalar(object);
 
@@ -149,6 +149,11 @@ void SummaryScript::value(const Object& object, int depth) {
     return formatted(level_ > 0 ? bound(object) : object, *formatter, depth);
   if (inspector_.printerOf(object) == Type::Printer::None) return members(object, depth);
   command(fmt::format("output {}{}", type.isReference ? "*&" : "", asOperand(object.expression)));
+}
+
+bool SummaryScript::isInMemory(const Object& sequence) const {
+  return sequence.type->is(Type::Kind::Pointer) ||
+         (!inspector_.onGpu() && !isOfHistoryValue(sequence.expression));
 }
 
 Object SummaryScript::bound(Object object) {
@@ -166,7 +171,13 @@ void SummaryScript::scalar(const Object& object) {
   if (float16 != Format::Float16::None)
     text(startOf(float16 == Format::Float16::Half ? Finish::Half : Finish::Brain));
   const std::string_view format = outputFormatOf(object);
-  if (format == "/d")
+  // One `printf` also takes the text around it. It fails on what is optimised out, but a
+  // container's items never are.
+  const std::string& name = object.type->name;
+  const bool isWhole = object.type->is(Type::Kind::Scalar) &&
+                       (name == "int" || name == "long" || name.starts_with("unsigned "));
+  if (format == "/d" || (format.empty() && isWhole && isDecimal_ && level_ > 0 &&
+                         !inspector_.onGpu() && !contains(name, "128")))
     return number(contains(object.type->name, "unsigned") ? "%lu" : "%ld", operand);
   if (format == "/t") text("0b");
   command(fmt::format("output{} {}", withoutPrinters(format, *object.type), operand));
@@ -288,10 +299,7 @@ void SummaryScript::items(const Object& owner, const Formatter& formatter, int d
     if (rule.isLinked()) {
       linked(rule, depth);
     } else {
-      // An array may be in a GPU thread's registers.
-      const bool inMemory =
-          rule.pointer && (rule.pointer->type->is(Type::Kind::Pointer) || !inspector_.onGpu());
-      array(rule.value, rule.sizes, depth, inMemory);
+      array(rule.value, rule.sizes, depth, rule.pointer && isInMemory(*rule.pointer));
     }
     if (!isComplete) command("else");
     open += isComplete ? 0 : 1;
@@ -304,7 +312,30 @@ void SummaryScript::array(const Object& element, const std::vector<std::string>&
                           bool contiguous) {
   if (element.type == nullptr) return;
   if (depth > shownLevels) return text("{...}");
-  dimension(element, sizes, 0, depth, contiguous);
+  if (!fixedMatrix(element, sizes)) dimension(element, sizes, 0, depth, contiguous);
+}
+
+bool SummaryScript::fixedMatrix(const Object& element, const std::vector<std::string>& sizes) {
+  std::vector<int> shape;
+  for (std::string size : sizes) {
+    std::erase_if(size, [](char c) { return c == '(' || c == ')'; });
+    if (size.size() == 1 && size[0] >= '1' && size[0] <= '0' + shownNestedItems)
+      shape.push_back(size[0] - '0');
+  }
+  const std::string& name = element.type->name;
+  if (sizes.size() != 2 || shape.size() != 2 || !element.type->is(Type::Kind::Scalar) ||
+      (name != "float" && name != "double"))
+    return false;
+  std::string rows;
+  for (int row = 0; row < shape[0]; ++row) {
+    const Object ofRow = element.with(placeholder::index(0), std::to_string(row));
+    for (int column = 0; column < shape[1]; ++column) {
+      rows += column > 0 ? "," : row > 0 ? "},{" : "";
+      rows += ofRow.with(placeholder::index(1), std::to_string(column)).expression;
+    }
+  }
+  command("output/r {{" + rows + "}}");
+  return true;
 }
 
 void SummaryScript::dimension(const Object& element, const std::vector<std::string>& sizes,

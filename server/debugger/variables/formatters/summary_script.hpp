@@ -15,9 +15,9 @@ namespace cudap::debugger {
 /// The work is bounded, whatever the memory holds: a summary shows a few items, a few levels deep.
 class SummaryScript {
  public:
-  /// A string is cut after `textLimit` characters.
-  SummaryScript(Inspector& inspector, int textLimit)
-      : inspector_(inspector), textLimit_(textLimit) {}
+  /// A string is cut after `textLimit` characters. `isDecimal` says that about gdb's output radix.
+  SummaryScript(Inspector& inspector, int textLimit, bool isDecimal = true)
+      : inspector_(inspector), textLimit_(textLimit), isDecimal_(isDecimal) {}
 
   void text(std::string_view literal);
   /// Prints a whole number with a conversion of `printf`, in one command with the text around it.
@@ -42,11 +42,15 @@ class SummaryScript {
   /// Puts the address of an item in a variable, since gdb is slow to parse the casts that lead to
   /// it.
   Object bound(Object object);
+  /// An array may be in a GPU thread's registers, or in gdb alone.
+  [[nodiscard]] bool isInMemory(const Object& sequence) const;
   void scalar(const Object& object);
   void string(const Object& pointer);
   void formatted(const Object& object, const Formatter& formatter, int depth);
   void members(const Object& object, int depth);
   void items(const Object& owner, const Formatter& formatter, int depth);
+  /// Prints a small matrix of a fixed size with one command. Returns false if it is not one.
+  bool fixedMatrix(const Object& element, const std::vector<std::string>& sizes);
   void dimension(const Object& element, const std::vector<std::string>& sizes, std::size_t number,
                  int depth, bool contiguous);
   void linked(const ChildRule& rule, int depth);
@@ -54,6 +58,7 @@ class SummaryScript {
 
   Inspector& inspector_;
   int textLimit_;
+  bool isDecimal_;
   std::vector<std::string> lines_;
   /// The text that has no command yet, for `echo` and for `printf`, and the arguments of that.
   std::string asEcho_;
