@@ -22,6 +22,8 @@ constexpr auto wordings = std::to_array<Wording>({
     {Message::PythonException, "Python Exception"},
     {Message::SideEffectRefused, "Writing to memory is not allowed"},
     {Message::SideEffectRefused, "may-call-functions"},
+    {Message::UndefinedCommand, "Undefined command: "},
+    {Message::UndefinedCommand, "Ambiguous command "},
     {Message::ValueTooLarge, "max-value-size"},
     {Message::XmethodFailed, "xmethod"},
 

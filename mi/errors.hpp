@@ -14,6 +14,7 @@ enum class Message {
   PythonException,
   /// An expression would have written to memory or called a function while that was forbidden.
   SideEffectRefused,
+  UndefinedCommand,
   ValueTooLarge,
   XmethodFailed,
 

@@ -14,7 +14,13 @@ std::vector<View> each(const Value& list, View (*view)(const Value&)) {
 }
 
 std::string fileOf(const Value& fields) {
-  return fields[fields.find("fullname") != nullptr ? "fullname" : "file"].text;
+  std::string path = fields[fields.find("fullname") != nullptr ? "fullname" : "file"].text;
+  // In a kernel's line table, nvcc leaves each byte past ASCII as an octal escape.
+  for (std::size_t at = 0; (at = path.find('\\', at)) != std::string::npos; ++at) {
+    const int byte = Value{"", path.substr(at + 1, 3), {}}.integer(8).value_or(0);
+    if (byte >= 0200 && byte <= 0377) path.replace(at, 4, 1, static_cast<char>(byte));
+  }
+  return path;
 }
 
 Local localOf(const Value& fields) {
@@ -63,6 +69,7 @@ Breakpoint breakpointOf(const Value& results, int lastLine) {
   breakpoint.enabled = results["bkpt"]["enabled"].text == "y";
   breakpoint.hits = results["bkpt"]["times"].integer().value_or(0);
   breakpoint.ignoreCount = results["bkpt"]["ignore"].integer().value_or(0);
+  breakpoint.condition = results["bkpt"]["cond"].text;
   // mi2 prints the locations as nameless tuples after the breakpoint itself.
   for (const Value& location : results.items) {
     if (location["line"].integer() > lastLine) continue;

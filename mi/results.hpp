@@ -69,6 +69,7 @@ struct Breakpoint {
   /// The hits so far, and how many of the next gdb will ignore.
   int hits = 0;
   int ignoreCount = 0;
+  std::string condition = {};
 };
 /// Locations past `lastLine` do not count.
 Breakpoint breakpointOf(const Value& results, int lastLine = std::numeric_limits<int>::max());

@@ -7,7 +7,9 @@ Initialize::Initialize(const Field& arguments)
       columnsStartAt1(arguments["columnsStartAt1"].boolean(true)),
       supportsProgressReporting(arguments["supportsProgressReporting"].boolean(false)),
       supportsInvalidatedEvent(arguments["supportsInvalidatedEvent"].boolean(false)),
-      supportsRunInTerminalRequest(arguments["supportsRunInTerminalRequest"].boolean(false)) {
+      supportsRunInTerminalRequest(arguments["supportsRunInTerminalRequest"].boolean(false)),
+      supportsAnsiStyling(arguments["supportsANSIStyling"].boolean(false)),
+      clientId(arguments["clientID"].stringOrEmpty()) {
   if (arguments["pathFormat"].stringOrEmpty() == "uri") {
     arguments["pathFormat"].refuse(R"(must be "path": cudap does not take URIs)");
   }

@@ -18,6 +18,8 @@ struct Initialize {
   bool supportsProgressReporting;
   bool supportsInvalidatedEvent;
   bool supportsRunInTerminalRequest;
+  bool supportsAnsiStyling;
+  std::string clientId;
 };
 
 struct WithConfiguration {

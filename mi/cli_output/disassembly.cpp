@@ -86,7 +86,7 @@ std::set<std::uint64_t> addressesOf(std::string_view text) {
 
 std::string calleeOf(const std::string& call) {
   const std::size_t open = call.find('<');
-  if (open == std::string::npos || !call.ends_with('>')) return call;
+  if (open == std::string::npos || !call.ends_with('>')) return "";
   const std::string name = call.substr(open + 1, call.size() - open - 2);
   return name.substr(0, name.find("@plt"));
 }

@@ -25,7 +25,7 @@ bool canFlow(std::string_view text, std::uint64_t from, std::uint64_t to);
 /// Returns the address of each instruction.
 std::set<std::uint64_t> addressesOf(std::string_view text);
 
-/// Returns "area(int)" for "call 0x1070 <area(int)@plt>", and the whole text of an indirect call.
+/// Returns "area(int)" for "call 0x1070 <area(int)@plt>", and an empty string for an indirect call.
 std::string calleeOf(const std::string& call);
 
 }  // namespace cudap::mi

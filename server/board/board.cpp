@@ -7,7 +7,9 @@
 #include "server/agent/protocol/launch_settings.hpp"
 #include "server/board/connection/container.hpp"
 #include "server/board/deploy/program_upload.hpp"
+#include "server/board/deploy/sync.hpp"
 #include "server/board/files/file_transfer.hpp"
+#include "server/board/process/backtrace.hpp"
 #include "server/board/project/project.hpp"
 #include "server/support/async/timer.hpp"
 #include "server/support/async/when_all.hpp"
@@ -103,8 +105,26 @@ Task<> Board::provideProgram() {
     if (!stamp.empty()) locked = co_await lockProgram(std::string());
     inPlace = !locked.empty() && locked == stamp;
   }
+  co_await provideDebugFiles();
   co_await files_->unlock();
   if (!inPlace) co_await uploadUnderPrivateName();
+}
+
+Task<> Board::provideDebugFiles() {
+  const elf::DebugFiles found = co_await debugFilesOf(launch_, nameOf(paths_.program));
+  debugFolders_ = found.folders;
+  if (found.files.empty() || launch_.debugsFromHost() || (!deploys(launch_) && !launch_.isRemote()))
+    co_return;
+  // gdb looks there for the file that a debug link names.
+  const std::string folder = std::filesystem::path(paths_.program).parent_path() / ".debug";
+  debugFolders_ = {folder};
+  const FileTree tree = co_await treeOfDebugFiles(found, folder, paths_.program);
+  const SyncResult result =
+      co_await syncTree(*files_, tree, progressOf("Uploading debug information"));
+  if (result.copied > 0) {
+    hooks_.notice(fmt::format("Copied {} of debug information to the board.",
+                              counted(result.copied, "file")));
+  }
 }
 
 Task<> Board::provideProgramAndLauncher() {
@@ -118,6 +138,8 @@ Task<> Board::provideProgramAndLauncher() {
   settings.inputFile = co_await provideInput(launch_.input, paths_.input, "stdin");
   for (const auto& [name, value] : launch_.env)
     settings.environment.push_back(value ? name + "=" + *value : name);
+  // cuda-gdb is slower to attach, and would also attach to the GPU.
+  settings.stackDebuggers = {"/usr/bin/gdb", paths_.debugger, "/usr/local/cuda/bin/cuda-gdb"};
   agent().store("launch", settings.packed());
 }
 
@@ -162,8 +184,17 @@ Task<std::string> Board::provideInput(const config::LocalOrBoardPath& input, std
 Task<int> Board::runProgram(RunOptions options) {
   const ExitStatus exit = co_await runner_.run(agent(), std::move(options));
   if (!released_) watchdog_.onProgramExit(exit.status);
-  if (!exit.cause.empty() && !released_) hooks_.notice("The program ended: " + exit.cause + ".");
+  if (exit.cause.empty() || released_) co_return exit.status;
+  const std::string backtrace = co_await readBacktrace();
+  hooks_.notice("The program ended: " + exit.cause + "." + backtrace);
   co_return exit.status;
+}
+
+Task<std::string> Board::readBacktrace() {
+  const std::vector<elf::Range> whole(1, {0, 1 << 20});
+  const std::vector<std::string> parts =
+      co_await sources_.readRanges(agent().folder() + "/backtrace", whole);
+  co_return parts.empty() ? "" : localBacktrace(parts.front(), launch_.sourceMap);
 }
 
 Task<bool> Board::download(std::string boardPath, std::string localPath) {

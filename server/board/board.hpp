@@ -74,12 +74,17 @@ class Board {
   [[nodiscard]] bool filesAreCurrent() const;
   /// Ends only the program, which gdb has been told to detach from. Returns whether the program can
   /// be run again as it is.
-  Task<bool> resetForRestart() { return watchdog_.resetForRestart(); }
+  Task<bool> resetForRestart() {
+    terminal_.forgetOutput();
+    return watchdog_.resetForRestart();
+  }
   /// Ends all that was started, and passes on the last output. A step in progress fails.
   Task<> release();
 
   [[nodiscard]] const config::Launch& launch() const { return launch_; }
   [[nodiscard]] const BoardPaths& paths() const { return paths_; }
+  /// gdb finds separate debug information in these folders, on its own machine.
+  [[nodiscard]] const std::vector<std::string>& debugFolders() const { return debugFolders_; }
   /// This command becomes the program.
   [[nodiscard]] std::string launcher() { return agent().program() + " launch"; }
   /// This agent runs the debugger and the program.
@@ -97,6 +102,10 @@ class Board {
   /// Keeps the program in its place until the run ends, and returns its stamp. That is empty if
   /// another launch is replacing it, or if it is not a copy of the version with `localStamp`.
   Task<std::string> lockProgram(std::string localStamp);
+  Task<> provideDebugFiles();
+  /// Returns the text about the stack of a program that has crashed with no debugger, if there is
+  /// one.
+  Task<std::string> readBacktrace();
   /// Uploads the program under a name of this run's own, which `paths` gets.
   Task<> uploadUnderPrivateName();
   [[nodiscard]] ProgressHook progressOf(std::string doing) const;
@@ -122,6 +131,7 @@ class Board {
   std::optional<FileService> programLock_;
   bool programIsCurrent_ = false;
   BoardPaths paths_;
+  std::vector<std::string> debugFolders_;
   /// These identify the local files as they were when the board was probed.
   std::string programIdentity_;
   std::string inputIdentity_;

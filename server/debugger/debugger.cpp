@@ -42,6 +42,7 @@ struct Debugger::Impl {
   InferiorCalls calls{tasks, gdb, internals, cache, state, targetControl};
   Modules modules{};
   Sources sources{tasks, launch, targetControl, sink, modules, knownSources};
+  CodeIndexes indexes{launch, cache, modules, targetControl};
   Libraries libraries{gdb, internals};
   std::optional<SysrootLibraries> sysroot{};
   Formatters formatters{gdb, cache, sink, launch.visualizers};
@@ -55,11 +56,11 @@ struct Debugger::Impl {
   Disassembler disassembler{cache, sources};
 
   ModuleService moduleService{sink, gdb, state, modules, sources};
-  StopReporter reporter{{tasks, sink, cache, prefetcher, state, breakpoints, stacks, gpuThreads,
-                         variables, locations, moduleService}};
+  StopReporter reporter{{tasks, sink, targetControl, cache, prefetcher, state, breakpoints, stacks,
+                         gpuThreads, variables, locations, moduleService}};
   ExecutionController controller{{tasks, launch, sink, targetControl, gdb, internals, settings,
                                   cache, prefetcher, state, calls, reporter, breakpoints, logpoints,
-                                  libraries, sources, server}};
+                                  libraries, sources, indexes, stacks, server}};
   ExecutionService executionService{launch, state,     controller, reporter,
                                     stacks, locations, sources};
   BreakpointService breakpointService{
@@ -88,6 +89,7 @@ struct Debugger::Impl {
     stacks.onAsyncRecord(record);
     variables.onAsyncRecord(record);
     modules.onAsyncRecord(record);
+    indexes.onAsyncRecord(record);
     libraries.onAsyncRecord(record);
   }
 

@@ -15,6 +15,8 @@ struct Program {
   std::string initScript = {};
   /// The files of the user's Python printers.
   std::vector<std::string> printers = {};
+  /// These folders have separate files of debug information.
+  std::vector<std::string> debugFolders = {};
   /// Whether a file that gdb cannot load is tolerated. The failure to attach then tells why.
   bool optional = false;
   /// Whether gdb has served the run before this one.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "server/debugger/modules/model.hpp"
+#include "server/elf/byte_source.hpp"
 #include "server/support/async/task.hpp"
 #include "server/support/error.hpp"
 
@@ -29,6 +31,12 @@ class TargetControl {
   /// Returns those of the files that can be read on the board.
   virtual Task<std::vector<FileStatus>> findOnBoard(std::vector<std::string> paths) = 0;
   virtual Task<std::string> readFromBoard(std::string path) = 0;
+  /// Returns nothing if the file cannot be read, and fewer bytes for a range past its end.
+  virtual Task<std::vector<std::string>> readRangesFromBoard(std::string path,
+                                                             std::vector<elf::Range> ranges) = 0;
+  /// Returns the end of what the program has written to cudap's terminal. Output travels apart from
+  /// gdb's records, so this waits a moment until it `isEnough`.
+  virtual Task<std::string> lastOutput(std::function<bool(std::string_view)> isEnough) = 0;
   /// This grows while the board cannot be reached, which is then no reason to blame gdb or a file.
   [[nodiscard]] virtual int missedPings() const { return 0; }
 

@@ -37,6 +37,26 @@ Task<std::string> save(debugger::MemoryService& memory, dap::Evaluate request) {
   co_return "Saved " + path;
 }
 
+Task<debugger::Variable> evaluateOrRun(debugger::VariableService& values,
+                                       debugger::ConsoleService& console, dap::Evaluate request,
+                                       std::stop_token cancellation) {
+  std::exception_ptr failure;
+  try {
+    co_return co_await values.evaluate(request.expression, request.frameId,
+                                       debugger::EvaluateContext::Console, request.hex,
+                                       cancellation);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::Expression) throw;
+    failure = std::current_exception();
+  }
+  const std::optional<std::string> output =
+      co_await console.tryAsCommand(request.expression, request.frameId, cancellation);
+  if (!output) std::rethrow_exception(failure);
+  debugger::Variable result;
+  result.value = *output;
+  co_return result;
+}
+
 /// The console's text is a gdb command, `-save`, the running program's input, or an expression.
 Task<dap::Evaluate::Body> evaluate(session::Session& session, dap::Evaluate request,
                                    RequestContext context) {
@@ -55,11 +75,14 @@ Task<dap::Evaluate::Body> evaluate(session::Session& session, dap::Evaluate requ
     result.value = co_await save(session.debugger().service<debugger::MemoryService>(), request);
   } else if (inConsole && session.running()) {
     co_await session.type(request.expression);
+  } else if (inConsole) {
+    result = co_await evaluateOrRun(values, console, request, context.cancellation);
   } else {
     result = co_await values.evaluate(request.expression, request.frameId,
                                       evaluateContextOf(request.context), request.hex,
                                       context.cancellation);
   }
+  if (!context.client.capabilities.colours) result.value = AnsiFilter().feed(result.value);
   co_return dap::Evaluate::Body{toDap(result)};
 }
 

@@ -12,7 +12,8 @@ Task<dap::Json> initialize(Lifecycle& lifecycle, dap::Initialize request) {
   lifecycle.client.origins = {request.linesStartAt1 ? 1 : 0, request.columnsStartAt1 ? 1 : 0};
   lifecycle.client.capabilities = {request.supportsProgressReporting,
                                    request.supportsInvalidatedEvent,
-                                   request.supportsRunInTerminalRequest};
+                                   request.supportsRunInTerminalRequest,
+                                   request.supportsAnsiStyling, request.clientId == "vscode"};
   co_return lifecycle.dispatcher.capabilities();
 }
 
@@ -101,7 +102,7 @@ Task<dap::Empty> cancel(Lifecycle& lifecycle, dap::Cancel request) {
 }  // namespace
 
 void addLifecycleHandlers(Dispatcher& dispatcher, Lifecycle& lifecycle) {
-  dispatcher.on(lifecycle, initialize);
+  dispatcher.on(lifecycle, initialize, {"supportsANSIStyling"});
   dispatcher.on(lifecycle, start<dap::Launch>);
   dispatcher.on(lifecycle, start<dap::Attach>);
   dispatcher.on(lifecycle, restart, {"supportsRestartRequest"});

@@ -18,7 +18,10 @@ Task<dap::StackTrace::Body> stackTrace(debugger::ThreadService& service, dap::St
   const debugger::Stack stack =
       co_await service.stack(request.threadId, request.startFrame, request.levels);
   dap::StackTrace::Body body{{}, stack.depth};
-  for (const debugger::Frame& frame : stack.frames) {
+  for (debugger::Frame frame : stack.frames) {
+    // Other editors open the first frame that has a source.
+    if (frame.isAboveUsersFault && !context.client.capabilities.skipsSubtleFrames)
+      frame.source = {};
     const bool hasSource = !frame.source.path.empty();
     body.stackFrames.push_back({frame.id, frame.name, toDap(frame.source),
                                 hasSource ? context.client.lineToClient(frame.line) : 0,

@@ -125,6 +125,11 @@ Task<std::vector<board::BoardFile>> DebugServer::findSources(std::vector<std::st
   return resultIn(tasks_, board_->sources().readable(std::move(paths)));
 }
 
+Task<std::vector<std::string>> DebugServer::readRanges(std::string path,
+                                                       std::vector<elf::Range> ranges) {
+  return resultIn(tasks_, board_->sources().readRanges(std::move(path), std::move(ranges)));
+}
+
 Task<std::string> DebugServer::readSource(std::string path) {
   return resultIn(tasks_, board_->sources().read(std::move(path)));
 }

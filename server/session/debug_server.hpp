@@ -50,6 +50,7 @@ class DebugServer {
   Task<> type(std::string bytes);
   Task<std::vector<board::BoardFile>> findSources(std::vector<std::string> paths);
   Task<std::string> readSource(std::string path);
+  Task<std::vector<std::string>> readRanges(std::string path, std::vector<elf::Range> ranges);
 
   /// Returns the configuration with what the board has added to it.
   [[nodiscard]] const config::Launch& launch() const { return launch_; }

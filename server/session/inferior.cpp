@@ -281,6 +281,15 @@ Task<std::vector<debugger::FileStatus>> Inferior::findOnBoard(std::vector<std::s
   co_return found;
 }
 
+Task<std::vector<std::string>> Inferior::readRangesFromBoard(std::string path,
+                                                             std::vector<elf::Range> ranges) {
+  return server_->readRanges(std::move(path), std::move(ranges));
+}
+
+Task<std::string> Inferior::lastOutput(std::function<bool(std::string_view)> isEnough) {
+  return server_->board().terminal().lastOutput(std::move(isEnough));
+}
+
 Task<std::string> Inferior::readFromBoard(std::string path) {
   if (!active()) throw Error(Error::Kind::NotStopped, "No program is being debugged.");
   return server_->readSource(std::move(path));

@@ -62,6 +62,9 @@ class Inferior final : private debugger::TargetControl, private DebugServer::Obs
   Task<> provideLibraries(std::vector<std::string> paths) override;
   Task<std::vector<debugger::FileStatus>> findOnBoard(std::vector<std::string> paths) override;
   Task<std::string> readFromBoard(std::string path) override;
+  Task<std::vector<std::string>> readRangesFromBoard(std::string path,
+                                                     std::vector<elf::Range> ranges) override;
+  Task<std::string> lastOutput(std::function<bool(std::string_view)> isEnough) override;
   [[nodiscard]] int missedPings() const override;
   void programEnded(int exitCode) override;
   void debuggerFailed(const std::string& cause) override;

@@ -62,6 +62,7 @@ endfunction()
 simulated_program(programs live live.cu)
 simulated_program(programs wander wander.cu)
 simulated_program(programs service service.cu)
+simulated_program(programs functors functors.cu -w)
 simulated_program(programs formats formats.cu -w --expt-relaxed-constexpr -isystem "${EIGEN_INCLUDE_DIR}")
 simulated_program(examples saxpy_simulated "${PROJECT_SOURCE_DIR}/docs/examples/saxpy.cu")
 

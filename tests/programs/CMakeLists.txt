@@ -21,6 +21,32 @@ target_link_libraries(images PRIVATE "${OPENCV_CORE}")
 target_compile_options(images PRIVATE -gdwarf-4)
 add_dependencies(programs images)
 
+# usage: variant(TARGET PROGRAM OPTION...), for a target that has the program's sources
+function(variant target program)
+  get_target_property(sources ${program} SOURCES)
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  target_include_directories(${target} SYSTEM PRIVATE "${EIGEN_INCLUDE_DIR}")
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_link_options(${target} PRIVATE ${ARGN})
+  add_dependencies(programs ${target})
+endfunction()
+
+foreach(name crashes_optimised crashes_sanitized callbacks_optimised callbacks_many callbacks_host)
+  add_executable(${name} EXCLUDE_FROM_ALL)
+endforeach()
+variant(crashes_optimised crashes -O2)
+variant(crashes_sanitized crashes -fsanitize=address)
+variant(callbacks_optimised callbacks -O2)
+variant(callbacks_many callbacks -DMANY -gdwarf-4 -fno-pie -no-pie)
+# Even `main` is in this library.
+add_library(callbacks_library SHARED EXCLUDE_FROM_ALL)
+variant(callbacks_library callbacks)
+set_target_properties(callbacks_library PROPERTIES OUTPUT_NAME callbacks)
+target_sources(callbacks_host PRIVATE plugin.cpp)
+target_link_libraries(callbacks_host PRIVATE callbacks_library)
+add_dependencies(programs callbacks_host)
+
 # These programs have the defects that `cudap doctor` must report.
 function(doctor_sample name)
   add_custom_command(OUTPUT ${name} DEPENDS idle.c kernel.cu plugin VERBATIM COMMAND ${ARGN} -o ${name})
@@ -60,6 +86,8 @@ function(cuda_program name source)
 endfunction()
 
 opaque_parts()
+add_custom_command(OUTPUT library_maze DEPENDS library_maze.cpp libopaque.so VERBATIM
+  COMMAND g++ -g -Wall -Wextra -Werror "${here}/library_maze.cpp" -o library_maze -L. -lopaque)
 cuda_program(stray "${here}/stray.cu")
 cuda_program(saxpy "${examples}/saxpy.cu")
 
@@ -72,7 +100,7 @@ doctor_sample(for_many ${nvcc} -g -G --compress-mode=size -gencode arch=compute_
   "${here}/kernel.cu" "${here}/idle.c")
 
 add_custom_target(cuda_examples DEPENDS saxpy libopaque.so)
-add_custom_target(cuda_programs DEPENDS stray stray_calls maze optimised)
+add_custom_target(cuda_programs DEPENDS stray stray_calls maze library_maze optimised)
 add_dependencies(examples cuda_examples)
 add_dependencies(cuda_programs cuda_examples)
 add_dependencies(programs cuda_programs)

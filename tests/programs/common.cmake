@@ -2,7 +2,8 @@
 set(here "${CMAKE_CURRENT_LIST_DIR}")
 
 add_custom_target(programs)
-foreach(name values talk robot plugin_host signals rich crowd forks survey lifetimes counter calls standard shapes)
+foreach(name values talk robot plugin_host signals rich crowd forks survey lifetimes counter calls standard shapes
+    crashes workers)
   add_executable(${name} EXCLUDE_FROM_ALL "${here}/${name}.cpp")
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} rt)
   add_dependencies(programs ${name})
@@ -14,6 +15,11 @@ add_executable(matrices EXCLUDE_FROM_ALL "${here}/matrices.cpp")
 target_include_directories(matrices SYSTEM PRIVATE "${EIGEN_INCLUDE_DIR}")
 add_dependencies(programs matrices)
 
+add_executable(callbacks EXCLUDE_FROM_ALL "${here}/callbacks.cpp" "${here}/distant_callbacks.cpp")
+set_target_properties(callbacks PROPERTIES UNITY_BUILD OFF)
+target_include_directories(callbacks SYSTEM PRIVATE "${EIGEN_INCLUDE_DIR}")
+target_link_libraries(callbacks PRIVATE Threads::Threads)
+add_dependencies(programs callbacks)
 # Only the debugger looks at most of their variables.
 foreach(name standard shapes matrices)
   target_compile_options(${name} PRIVATE -Wno-unused)

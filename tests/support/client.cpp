@@ -78,7 +78,10 @@ bool Client::receive() {
   const Json event = strict_ ? message.at("body") : message.value("body", Json::object());
   history_.push_back(message.at("event"));
   if (history_.back() == "output") {
-    output_[event.at("category")] += event.at("output").get<std::string>();
+    const std::string text = event.at("output");
+    const bool isExit =
+        event.at("category") == "console" && text.starts_with("The program exited with code");
+    output_[isExit ? "exit" : event.at("category")] += text;
     if (event.contains("source")) events_["output"].push_back(event);
   } else if (history_.back() == "initialized" && std::ranges::count(history_, "initialized") > 1) {
     if (reconfigure) reconfigure();

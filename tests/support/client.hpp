@@ -86,7 +86,8 @@ class Client {
   Json event(const std::string& name);
   /// Returns how many events with that name have arrived and not been taken.
   [[nodiscard]] std::size_t pendingEvents(const std::string& name) { return events_[name].size(); }
-  /// Returns all the output of that category so far.
+  /// Returns all the output of that category so far. The console's line with the exit code, which
+  /// ends each run, is kept apart as "exit".
   [[nodiscard]] std::string output(const std::string& category = "stdout") {
     return output_[category];
   }

@@ -35,6 +35,9 @@ void work() {{
   }}
 }}
 
+void unused(int count) {{  // @unused
+{unused}}}
+
 void descend(int depth) {{ depth == 0 ? work() : descend(depth - 1); }}
 
 int main() {{
@@ -56,13 +59,17 @@ Workload::Workload(const fs::path& folder, Size chosen)
     locals += fmt::format("  {} number{} = {};\n", i % 2 == 0 ? "int" : "double", i, i);
   std::string lines = "  count += 1;  // @first\n";
   for (int i = 1; i < countingLines; ++i) lines += "  count += 1;\n";
-  writeFile(source, fmt::format(fmt::runtime(workloadText), fmt::arg("locals", locals),
-                                fmt::arg("lines", lines), fmt::arg("threads", size.threads),
+  std::string unused;
+  for (int i = 0; i < size.unusedLines; ++i) unused += "  count += 1;\n";
+  writeFile(source, fmt::format(fmt::runtime(workloadText), fmt::arg("unused", unused),
+                                fmt::arg("locals", locals), fmt::arg("lines", lines),
+                                fmt::arg("threads", size.threads),
                                 fmt::arg("printed", size.megabytesPrinted * 10'000)));
   run({CUDAP_COMPILER, "-g", "-pthread", source, "-o", program});
   firstLine = lineWith(source, "@first");
   loopLine = lineWith(source, "@loop");
   printLine = lineWith(source, "@print");
+  firstUnusedLine = lineWith(source, "@unused") + 1;
 }
 
 View viewOf(Client& client, int thread) {

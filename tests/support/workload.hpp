@@ -16,6 +16,8 @@ struct Workload {
     int megabytesPrinted = 0;
     /// If this is set, one of the locals is a vector of 480 vectors of 640 floats.
     bool image = false;
+    /// These are in a function that is never called.
+    int unusedLines = 0;
   };
   static constexpr int countingLines = 500;
 
@@ -29,6 +31,7 @@ struct Workload {
   int firstLine;
   int loopLine;
   int printLine;
+  int firstUnusedLine;
 };
 
 /// Holds what an editor shows at a stop. Each request waits for the previous one's response.

@@ -52,10 +52,11 @@ std::string identityOf(const std::string& path) {
          calendarTime(status->st_mtim) + " " + calendarTime(status->st_ctim);
 }
 
-void sendFile(Client& client, const std::string& path, std::uint64_t size) {
+void sendFile(Client& client, const std::string& path, std::uint64_t offset, std::uint64_t size) {
   const Descriptor file = tryOpen(path);
   for (std::uint64_t sent = 0; sent < size;) {
-    const std::string block = readRange(file, sent, std::min<std::uint64_t>(size - sent, 65536));
+    const std::string block =
+        readRange(file, offset + sent, std::min<std::uint64_t>(size - sent, 65536));
     if (block.empty()) break;
     client.send({"data", block});
     sent += block.size();

@@ -13,7 +13,7 @@ std::string identityOf(const std::string& path);
 
 /// Sends "data BYTES" until so many bytes are sent or the file ends. It then sends "identity TEXT",
 /// so that cudap notices a file that changed in the meantime.
-void sendFile(Client& client, const std::string& path, std::uint64_t size);
+void sendFile(Client& client, const std::string& path, std::uint64_t offset, std::uint64_t size);
 
 /// Sends "file PATH STAMP IDENTITY" for each readable file in the folder, and follows links.
 void listFiles(Client& client, const std::string& folder);

@@ -55,8 +55,9 @@ class FileService {
                                  std::filesystem::copy_options::skip_existing);
     } else if (call == "identify") {  // PATH...
       for (const std::string& path : arguments) client_.send({"identity", identityOf(path)});
-    } else if (call == "send") {  // PATH SIZE
-      sendFile(client_, first, static_cast<std::uint64_t>(numberAt(arguments, 1)));
+    } else if (call == "send") {  // PATH OFFSET SIZE
+      sendFile(client_, first, static_cast<std::uint64_t>(numberAt(arguments, 1)),
+               static_cast<std::uint64_t>(numberAt(arguments, 2)));
     } else if (call == "list_files") {  // FOLDER...
       for (const std::string& folder : arguments) listFiles(client_, folder);
     } else if (call == "list_processes") {  // [WORD_TO_WAIT_FOR]

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/agent/launch/crash_stack.hpp"
 #include "server/agent/protocol/launch_settings.hpp"
 #include "server/agent/system/processes.hpp"
 
@@ -42,8 +43,19 @@ void restoreLoginEnvironment() {
   ::unsetenv("COLUMNS");
 }
 
-[[noreturn]] void becomeProgram(const RunFolder& folder, Fields argv) {
-  const LaunchSettings settings = LaunchSettings::from(readFile(folder / "launch"));
+/// AddressSanitizer must abort for the debugger to stop, and its search for leaks fails under one.
+/// Of two values for an option, it takes the later, which is the user's.
+void adaptSanitizersToDebugger() {
+  for (const char* name : {"ASAN_OPTIONS", "LSAN_OPTIONS"}) {
+    const std::string users = variable(name);
+    std::string options = name[0] == 'A' ? "abort_on_error=1" : "detect_leaks=0";
+    if (!users.empty()) options += ":" + users;
+    ::setenv(name, options.c_str(), 1);
+  }
+}
+
+[[noreturn]] void becomeProgram(const RunFolder& folder, const LaunchSettings& settings,
+                                Fields argv, bool isDebugged) {
   const ProcessStatus self = statusOf(::getpid()).value();
   writeFile(folder / "program", pack({std::to_string(self.id), std::to_string(self.startTime),
                                       std::to_string(self.session), settings.program,
@@ -58,6 +70,7 @@ void restoreLoginEnvironment() {
   restoreLoginEnvironment();
   ::setenv("PWD", settings.cwd.c_str(), 1);
   changeEnvironment(settings.environment);
+  if (isDebugged) adaptSanitizersToDebugger();
   ::setenv("CUDAP_RUN", (folder.token() + ":program").c_str(), 1);
   argv.push_back(settings.program);
   argv.insert(argv.end(), settings.arguments.begin(), settings.arguments.end());
@@ -94,7 +107,7 @@ void launchUnderDebugger(const RunFolder& folder) {
   const Descriptor terminal = takeControllingTerminal(folder);
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     ::dup2(terminal.get(), standard);
-  becomeProgram(folder, {});
+  becomeProgram(folder, LaunchSettings::from(readFile(folder / "launch")), {}, /*isDebugged=*/true);
 }
 
 int runWithoutDebugger(const RunFolder& folder, const std::string& streams, const Fields& wrapper) {
@@ -107,12 +120,18 @@ int runWithoutDebugger(const RunFolder& folder, const std::string& streams, cons
   // This process stays as the session's leader, as a shell would. If the program were that, its
   // exit would hang up on a daemon that it has just started.
   std::signal(SIGTTOU, SIG_IGN);
+  LaunchSettings settings = LaunchSettings::from(readFile(folder / "launch"));
+  // A profiler or a checker may trace the program itself.
+  if (!wrapper.empty()) settings.stackDebuggers.clear();
+  CrashStack crashStack(settings);
   const pid_t program = forkChild([&] {
     ::setpgid(0, 0);
     if (terminal) ::tcsetpgrp(terminal.get(), ::getpid());
-    becomeProgram(folder, wrapper);
+    crashStack.awaitTracer();
+    becomeProgram(folder, settings, wrapper, /*isDebugged=*/false);
   });
   ::close(STDIN_FILENO);
+  crashStack.watch(program, folder / "backtrace");
   int status = 0;
   checked(::waitpid(program, &status, 0), "waitpid");
   if (terminal) ::tcsetpgrp(terminal.get(), ::getpid());

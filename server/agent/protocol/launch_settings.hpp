@@ -15,14 +15,17 @@ struct LaunchSettings {
   std::string inputFile;
   /// "NAME=VALUE" sets a variable, and "NAME" unsets it.
   Fields environment;
+  /// With no debugger, the first of these that exists prints the stack after a crash.
+  Fields stackDebuggers = {};
 
   [[nodiscard]] std::string packed() const {
-    return pack({program, pack(arguments), cwd, inputFile, pack(environment)});
+    return pack(
+        {program, pack(arguments), cwd, inputFile, pack(environment), pack(stackDebuggers)});
   }
   static LaunchSettings from(std::string_view packed) {
     const Fields fields = unpack(packed);
-    return {fieldAt(fields, 0), unpack(fieldAt(fields, 1)), fieldAt(fields, 2), fieldAt(fields, 3),
-            unpack(fieldAt(fields, 4))};
+    return {fieldAt(fields, 0), unpack(fieldAt(fields, 1)), fieldAt(fields, 2),
+            fieldAt(fields, 3), unpack(fieldAt(fields, 4)), unpack(fieldAt(fields, 5))};
   }
 };
 

@@ -216,4 +216,34 @@ Task<std::vector<FileTree>> withDeployments(std::vector<FileTree> trees,
       });
 }
 
+Task<elf::DebugFiles> debugFilesOf(const config::Launch& launch, std::string programName) {
+  const std::function<elf::DebugFiles()> find = [program = launch.program, deploy = launch.deploy,
+                                                 programName] {
+    elf::DebugFiles found;
+    elf::findDebugFiles(program, programName, found);
+    for (const config::Deployment& one : deploy)
+      elf::findDebugFiles(one.local, fs::path(one.local).filename(), found);
+    return found;
+  };
+  return runBlocking(find);
+}
+
+Task<FileTree> treeOfDebugFiles(elf::DebugFiles found, std::string boardFolder,
+                                std::string boardProgram) {
+  const std::function<FileTree()> describe = [=] {
+    FileTree tree{"", boardFolder, digestOf("debug\n" + boardProgram)};
+    for (const auto& [name, path] : found.files) {
+      std::error_code gone;
+      tree.localPaths[name] = fs::canonical(path, gone);
+      // The folders exist only on the board, and are as open as the file's own.
+      for (std::string folder = parentOf(name); !folder.empty(); folder = parentOf(folder))
+        tree.localPaths[folder] = fs::path(path).parent_path();
+      tree.rootMode = folderMode(fs::path(path).parent_path());
+      addFile(tree, name);
+    }
+    return tree;
+  };
+  return runBlocking(describe);
+}
+
 }  // namespace cudap::board

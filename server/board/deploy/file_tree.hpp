@@ -7,6 +7,7 @@
 
 #include "server/board/deploy/stamp.hpp"
 #include "server/config/launch.hpp"
+#include "server/elf/debug_files.hpp"
 #include "transport/machine.hpp"
 
 // These list the local files that are to be copied. They read the disk through `runBlocking`.
@@ -36,8 +37,11 @@ struct FileTree {
   std::string localName = {};
   /// The mode is 0 for a tree of one file, whose folder is not copied.
   unsigned rootMode = 0;
+  /// These entries come from elsewhere than the local root.
+  std::map<std::string, std::string> localPaths = {};
 
   [[nodiscard]] std::string localPath(const std::string& path) const {
+    if (const auto found = localPaths.find(path); found != localPaths.end()) return found->second;
     return localRoot + "/" + (localName.empty() ? path : localName);
   }
   /// The digest changes whenever any entry does.
@@ -55,5 +59,12 @@ Task<FileTree> sourcesIn(transport::Machine& local, const config::Launch& launch
 /// file for the same place on the board, only the later tree keeps it.
 Task<std::vector<FileTree>> withDeployments(std::vector<FileTree> trees,
                                             std::vector<config::Deployment> deployments);
+
+/// Finds the debug information that the program and the deployed files keep apart.
+Task<elf::DebugFiles> debugFilesOf(const config::Launch& launch, std::string programName);
+
+/// Returns the tree that puts those files into a folder on the board.
+Task<FileTree> treeOfDebugFiles(elf::DebugFiles found, std::string boardFolder,
+                                std::string boardProgram);
 
 }  // namespace cudap::board

@@ -54,9 +54,25 @@ Task<std::vector<BoardFile>> RemoteFileReader::stat(std::vector<std::string> pat
   co_return files;
 }
 
+Task<std::vector<std::string>> RemoteFileReader::read(std::string path,
+                                                      std::vector<elf::Range> ranges) {
+  for (const auto& [offset, count] : ranges)
+    service_.queue({"send", path, std::to_string(offset), std::to_string(count)});
+  co_await service_.sendRequest();
+  // Each range ends with the file's identity.
+  std::vector<std::string> parts(1);
+  for (agent::Fields message = co_await service_.next(); !message.empty();) {
+    if (message.front() != "data") parts.emplace_back();
+    if (message.front() == "data") parts.back() += agent::fieldAt(message, 1);
+    message = co_await service_.next();
+  }
+  parts.pop_back();
+  co_return parts;
+}
+
 Task<> RemoteFileReader::request(std::vector<BoardFile> files) {
   for (const BoardFile& file : files)
-    service_.queue({"send", file.path, std::to_string(file.size)});
+    service_.queue({"send", file.path, "0", std::to_string(file.size)});
   due_ = files.size();
   if (due_ > 0) co_await service_.sendRequest();
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "server/board/agent/file_service.hpp"
+#include "server/elf/byte_source.hpp"
 
 namespace cudap::board {
 
@@ -34,6 +35,8 @@ class RemoteFileReader {
   Task<std::vector<std::pair<BoardFile, std::string>>> list(std::vector<std::string> folders);
   /// Returns a result for each path.
   Task<std::vector<BoardFile>> stat(std::vector<std::string> paths);
+  /// Returns fewer bytes for a range that the file does not have.
+  Task<std::vector<std::string>> read(std::string path, std::vector<elf::Range> ranges);
   /// Asks for all the files at once. The caller must then `receive` each, in order.
   Task<> request(std::vector<BoardFile> files);
   /// Throws if the file has changed since `stat`.

@@ -46,6 +46,20 @@ Task<std::string> SourceFiles::read(std::string path) {
   co_return text;
 }
 
+Task<std::vector<std::string>> SourceFiles::readRanges(std::string path,
+                                                       std::vector<elf::Range> ranges) {
+  const ScopeExit lock = co_await mutex_.lock();
+  std::vector<std::string> parts;
+  try {
+    std::unique_ptr<RemoteFileReader> reader = takeReader();
+    parts = co_await reader->read(std::move(path), std::move(ranges));
+    reader_ = std::move(reader);
+  } catch (const Error&) {
+    parts.clear();  // As in `readable`.
+  }
+  co_return parts;
+}
+
 std::unique_ptr<RemoteFileReader> SourceFiles::takeReader() {
   return reader_ ? std::move(reader_) : std::make_unique<RemoteFileReader>(agent_);
 }

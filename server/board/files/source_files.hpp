@@ -17,6 +17,8 @@ class SourceFiles {
   /// Returns those of the absolute paths that can be read.
   Task<std::vector<BoardFile>> readable(std::vector<std::string> paths);
   Task<std::string> read(std::string path);
+  /// This is for parts of a program. It returns none after a failure.
+  Task<std::vector<std::string>> readRanges(std::string path, std::vector<elf::Range> ranges);
 
  private:
   /// The caller puts the reader back only once it has read a whole reply. So a call that fails or

@@ -73,12 +73,8 @@ std::string projectFolder(const config::Launch& launch) {
   // People share boards and accounts, and many programs are called "app".
   const std::string hash =
       transport::Sha256().add(transport::hostName()).add(origin.string()).finish();
-  std::string name = origin.filename();
-  // nvcc writes a byte past ASCII as an escape in a kernel's line table, where gdb then misses it.
-  if (!sources.empty())
-    std::ranges::replace_if(
-        name, [](unsigned char c) { return c > 127; }, '_');
-  return fmt::format("~/.cache/cudap/{}-{}", name, transport::toHex(hash).substr(0, 8));
+  return fmt::format("~/.cache/cudap/{}-{}", origin.filename().string(),
+                     transport::toHex(hash).substr(0, 8));
 }
 
 bool deploys(const config::Launch& launch) {

@@ -115,7 +115,10 @@ if [ -n "$pid" ]; then
   esac
   runnable "$program" || program=/proc/$pid/exe
   say process.owner "$(status_field "$pid" Uid)"
-  say process.tracer "$(status_field "$pid" TracerPid)"
+  # A program that runs with no debugger is traced only for the stack of a crash.
+  tracer=$(status_field "$pid" TracerPid)
+  if [ "$(status_field "$tracer" Name)" = cudap-tracer ] && kill -KILL "$tracer"; then tracer=0; fi
+  say process.tracer "$tracer"
   driver=$(sed -n 's|^[^/]*\(/.*\)/libcuda\.so[^/]*$|\1|p' "/proc/$pid/maps" 2>/dev/null | head -n 1)
   say process.driver "$driver"
   [ -z "$driver" ] || [ -n "$uses_server" ] || say server.spare "$(server_beside_debugger)"

@@ -21,6 +21,9 @@ class Terminal {
   /// Waits if the program has much input that it has not read.
   Task<> type(std::string bytes);
   void resize(int columns, int rows) { stream_->resize(columns, rows); }
+  /// Returns the end of the output, once that `isEnough` or a moment has passed.
+  Task<std::string> lastOutput(std::function<bool(std::string_view)> isEnough);
+  void forgetOutput() { last_.clear(); }
   Task<> drain() { return relay_.drain(); }
 
  private:
@@ -32,6 +35,8 @@ class Terminal {
   OutputRelay relay_;
   /// This is the start of a character whose end has yet to arrive.
   std::string unfinished_;
+  std::string last_;
+  AsyncEvent grown_;
   Mutex typing_;
 };
 

@@ -1,5 +1,6 @@
 #include "server/debugger/breakpoints/breakpoint_request.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/core.h>
@@ -24,6 +25,20 @@ Command watchCommand(const BreakpointSpec& spec) {
                                       spec.condition.empty() ? "" : " if ", spec.condition));
 }
 
+/// nvcc may have written the bytes past ASCII as escapes in a kernel's line table. gdb also finds a
+/// file by the end of its path, which is the same for the host and the GPU.
+std::string nameInKernels(const std::string& path) {
+  const auto last =
+      std::find_if(path.rbegin(), path.rend(), [](unsigned char c) { return c > 127; });
+  if (last == path.rend()) return path;
+  const std::size_t slash = path.find('/', static_cast<std::size_t>(path.rend() - last));
+  if (slash != std::string::npos) return path.substr(slash + 1);
+  std::string name;
+  for (const unsigned char c : path.substr(path.rfind('/') + 1))
+    name += c > 127 ? fmt::format("\\{:o}", c) : std::string(1, static_cast<char>(c));
+  return name;
+}
+
 }  // namespace
 
 BreakpointRequest::BreakpointRequest(GdbClient& gdb, InternalBreakpoints& internals,
@@ -33,7 +48,7 @@ BreakpointRequest::BreakpointRequest(GdbClient& gdb, InternalBreakpoints& intern
       internals_(internals),
       kind_(kind),
       spec_(std::move(spec)),
-      builtPath_(std::move(builtPath)),
+      builtPath_(forGpu ? nameInKernels(builtPath) : std::move(builtPath)),
       forGpu_(forGpu) {
   spec_.condition = trimmed(gdb.features().quoteNamesIfNeeded(spec_.condition));
   if (spec_.logMessage.empty() && mustAwaitRewrite(spec_.condition, forGpu_))

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "mi/cli_output/breakpoints.hpp"
 
 namespace cudap::debugger {
@@ -10,6 +12,10 @@ namespace {
 bool isAnswered(const Reply& reply) { return reply.ok() || !reply.error().empty(); }
 
 }  // namespace
+
+mi::Command breakInThread(int thread, std::uint64_t address) {
+  return mi::Command("-break-insert", "-p").argument(thread).word(fmt::format("*{:#x}", address));
+}
 
 int InternalBreakpoint::number() const {
   if (!insertion_ || !insertion_->ok()) return 0;

@@ -29,6 +29,9 @@ class InternalBreakpoint {
   std::optional<Reply> insertion_;
 };
 
+/// Returns the command for a breakpoint at that address which stops only that host thread.
+mi::Command breakInThread(int thread, std::uint64_t address);
+
 /// Inserts and deletes the breakpoints, watchpoints and catchpoints that cudap sets for its own
 /// purposes. gdb numbers them among the user's, so only this class can tell the two apart.
 class InternalBreakpoints {

@@ -87,9 +87,9 @@ std::string Logpoints::add(int id, const BreakpointSpec& spec, const std::string
                            bool mayBeOnGpu) {
   if (logpoints_.empty()) {
     gdb_.send(Command::evaluate("$cudap_log = 0"));
-    gdb_.send(Command::define("hookpost-printf",
-                              {"if $cudap_log", "set $cudap_due = $cudap_log", "set $cudap_log = 0",
-                               R"(eval "cudap-log-%d", $cudap_due)", "end"}));
+    gdb_.send(Command::define(
+        "hookpost-printf",
+        {"if $cudap_log", R"(eval "cudap-log-%d", $cudap_log + ($cudap_log = 0))", "end"}));
   }
   logpoints_.push_back({id, parseLogMessage(spec.logMessage),
                         condition.empty() ? "1" : onOneLine(condition),
@@ -101,22 +101,23 @@ std::string Logpoints::add(int id, const BreakpointSpec& spec, const std::string
 }
 
 void Logpoints::define(std::size_t number) {
-  const LogCommands& commands = logpoints_.at(number - 1).commands;
-  std::vector<std::string> body = {"echo \\036",
-                                   "output/x (unsigned long) $pc",
-                                   "echo \\n",
-                                   "output/d $_gthread",
-                                   "echo \\n",
-                                   cache_.features().cuda ? "cuda kernel block thread" : "echo \\n",
-                                   "maint info breakpoints 0",
-                                   fmt::format("echo \\037{}\\037", number)};
-  body.insert(body.end(), commands.condition.lines.begin(), commands.condition.lines.end());
-  body.insert(body.end(), {fmt::format("if {}", logCondition), "echo 1\\037"});
+  const Logpoint& logpoint = logpoints_.at(number - 1);
+  const LogCommands& commands = logpoint.commands;
+  // Each command costs gdb a tenth of what the hit itself does.
+  const bool isConditional = logpoint.condition != "1";
+  std::vector<std::string> body = {
+      "echo \\036", R"(printf "%#lx\n%d\n", (unsigned long) $pc, $_gthread)",
+      cache_.features().cuda ? "cuda kernel block thread" : "echo \\n", "maint info breakpoints 0",
+      fmt::format("echo \\037{}\\037{}", number, isConditional ? "" : "1\\037")};
+  if (isConditional) {
+    body.insert(body.end(), commands.condition.lines.begin(), commands.condition.lines.end());
+    body.insert(body.end(), {fmt::format("if {}", logCondition), "echo 1\\037"});
+  }
   for (const LogCommands::Step& value : commands.values) {
     body.insert(body.end(), value.lines.begin(), value.lines.end());
     body.emplace_back("echo \\037");
   }
-  body.insert(body.end(), {"else", "echo 0\\037", "end"});
+  if (isConditional) body.insert(body.end(), {"else", "echo 0\\037", "end"});
   gdb_.send(Command::define(fmt::format("cudap-log-{}", number), body));
 }
 

@@ -8,6 +8,7 @@
 #include "mi/errors.hpp"
 #include "server/debugger/breakpoints/watched_frame.hpp"
 #include "server/debugger/cuda/device_code.hpp"
+#include "server/debugger/execution/other_threads_hits.hpp"
 #include "server/debugger/threads/frame_names.hpp"
 #include "server/support/async/when_all.hpp"
 #include "server/support/text.hpp"
@@ -27,6 +28,8 @@ constexpr const char* functionNotLoaded =
 constexpr const char* kernelNotLoaded =
     "This is the GPU's code, so it is set when the program loads that, at its first launch at the "
     "latest.";
+
+constexpr std::size_t manyBreakpoints = 100;
 
 /// While a module loads, its functions are at offsets from 0, where no condition is valid yet.
 constexpr std::uint64_t lowestGpuAddress = 1 << 24;
@@ -131,6 +134,11 @@ Task<> UserBreakpoints::syncGroup(Group group) {
   }
   std::vector<int> ids = addInstances(group, deviceCode);
   if (ids.empty()) co_return;
+  // By default, gdb takes every breakpoint out of the program at each stop.
+  if (instances_.size() > manyBreakpoints && !std::exchange(keepsInserted_, true)) {
+    gdb_.send(Command::set("breakpoint always-inserted", "on"));
+    gdb_.markNotReusable();
+  }
   const bool onBoard = instances_.at(ids.front()).entry.status.source.reference != 0;
   if (group.kind == BreakpointKind::Exception) {
     for (const int id : ids) co_await enableGpuEvent(id);
@@ -257,6 +265,8 @@ bool UserBreakpoints::takeState(Instance& instance, const mi::Breakpoint& state,
   const BreakpointKind kind = entry.group.kind;
   instance.number = state.number;
   instance.builtFile = state.file;
+  if (!contains(state.condition, OtherThreadsHits::counter))
+    instance.conditionInGdb = state.condition;
   countHits(instance, state);
   if (kind == BreakpointKind::Function && state.hasDisabledLocation) entry.namesKernel = true;
   Breakpoint& status = entry.status;

@@ -73,6 +73,9 @@ class UserBreakpoints {
   };
   /// Describes a hit of the breakpoint that has that number in gdb.
   [[nodiscard]] Hit hitOf(int number) const;
+  /// Returns the condition that gdb has for it, which may be empty. Returns nothing unless it is a
+  /// breakpoint in host code whose condition gdb tests by itself.
+  [[nodiscard]] std::optional<std::string> hostConditionOf(int number);
 
   void onResume();
   /// A logpoint's failure makes gdb drop the whole stop, and skip the breakpoints after it at that
@@ -110,6 +113,7 @@ class UserBreakpoints {
     bool enablesGpuEvent = false;
     /// The file of gdb's first location, as the debug information names it.
     std::string builtFile = {};
+    std::string conditionInGdb = {};
     /// gdb's hit count.
     int hits = 0;
     /// The hits whose condition held, if `isCountedByCudap`.
@@ -178,6 +182,7 @@ class UserBreakpoints {
   /// The key is the entry's id.
   std::map<int, Instance> instances_;
   bool active_ = false;
+  bool keepsInserted_ = false;
   Mutex syncing_;
   /// The commands by which the present `sync` creates breakpoints.
   std::vector<Reply> insertions_;

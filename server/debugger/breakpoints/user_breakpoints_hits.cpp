@@ -199,6 +199,14 @@ bool UserBreakpoints::mayIgnoreGpuHits() const {
                              [](const auto& item) { return item.second.poll.number() != 0; });
 }
 
+std::optional<std::string> UserBreakpoints::hostConditionOf(int number) {
+  const Instance* instance = findByNumber(number);
+  if (instance == nullptr || instance->entry.group.kind >= BreakpointKind::Data ||
+      instance->isForGpu() || instance->isCountedByCudap())
+    return std::nullopt;
+  return instance->conditionInGdb;
+}
+
 UserBreakpoints::Hit UserBreakpoints::hitOf(int number) const {
   const auto found =
       std::ranges::find(instances_, number, [](const auto& item) { return item.second.number; });

@@ -64,6 +64,20 @@ constexpr auto lifeCycle = std::to_array<Name>({{"run", 1},
 constexpr auto needTerminal = std::to_array<Name>(
     {{"edit", 2}, {"make", 3}, {"pipe", 3, "|"}, {"tui", 2}, {"layout", 3}, {"focus", 3}});
 
+constexpr auto onlyShow = std::to_array<Name>({{"backtrace", 9, "bt"},
+                                               {"where", 5},
+                                               {"print", 5, "p"},
+                                               {"output", 6},
+                                               {"ptype", 5},
+                                               {"whatis", 6},
+                                               {"x", 1},
+                                               {"list", 4},
+                                               {"disassemble", 5},
+                                               {"frame", 5},
+                                               {"up", 2},
+                                               {"down", 4},
+                                               {"help", 4}});
+
 template <class Names>
 bool isAmong(std::string_view word, const Names& names) {
   return std::ranges::any_of(names, [&](const Name& name) { return name.is(word); });
@@ -145,6 +159,22 @@ std::optional<std::string> gdbCommandIn(std::string_view typed) {
     if (typed.starts_with(prefix)) return std::string(typed.substr(prefix.size()));
   }
   return std::nullopt;
+}
+
+bool mayBeBareCommand(std::string_view typed) {
+  typed = trimmed(typed);
+  const std::string_view word(typed.begin(), std::ranges::find_if_not(typed, isNameCharacter));
+  const std::string_view rest = typed.substr(word.size());
+  const std::string_view argument = trimmed(rest);
+  if (word.empty() || isKeyword(word) || contains(typed, "\n")) return false;
+  // No expression has two operands side by side.
+  if (!argument.empty() &&
+      (isNameCharacter(argument.front()) || contains("\"'", argument.substr(0, 1))))
+    return true;
+  const bool hasFormat = rest.starts_with('/') && contains(rest, " ");
+  const bool hasPrefixOperator = rest.starts_with(' ') && argument.size() > 1 && argument[1] != ' ';
+  return isAmong(word, onlyShow) &&
+         (argument.empty() ? word.size() > 1 : hasFormat || hasPrefixOperator);
 }
 
 ConsoleCommand parseConsoleCommand(const std::string& line) {

@@ -20,6 +20,11 @@ bool isCudaCommand(std::string_view typed);
 /// expression.
 std::optional<std::string> gdbCommandIn(std::string_view typed);
 
+/// Whether a text with no prefix, which has failed as an expression, may be run as a command. One
+/// that could be about a variable that is out of scope, such as `n` or `step + 1`, must not move or
+/// change the program.
+bool mayBeBareCommand(std::string_view typed);
+
 struct ConsoleCommand {
   /// This is set for a plain step or continue, which cudap carries out as it does the editor's.
   std::optional<ResumeKind> kind;

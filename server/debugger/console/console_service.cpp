@@ -1,5 +1,6 @@
 #include "server/debugger/console/console_service.hpp"
 
+#include "mi/errors.hpp"
 #include "server/debugger/console/commands.hpp"
 #include "server/debugger/execution/execution_service.hpp"
 #include "server/debugger/execution/inferior_calls.hpp"
@@ -47,10 +48,23 @@ Task<std::string> ConsoleService::run(std::string typed, std::optional<int> fram
   co_return "";
 }
 
+Task<std::optional<std::string>> ConsoleService::tryAsCommand(std::string typed,
+                                                              std::optional<int> frameId,
+                                                              std::stop_token cancellation) {
+  if (!mayBeBareCommand(typed)) co_return std::nullopt;
+  try {
+    co_return co_await run("-exec " + typed, frameId, cancellation);
+  } catch (const Error& error) {
+    if (!mi::containsMessage(error.what(), mi::Message::UndefinedCommand)) throw;
+  }
+  co_return std::nullopt;
+}
+
 Task<std::string> ConsoleService::runInPrivateStop(const ConsoleCommand& parsed,
                                                    std::stop_token cancellation) {
   const ScopeExit held = co_await state_.hold();
   std::optional<ScopeExit> call(co_await calls_.begin(cache_.top().thread, cancellation));
+  execution_.restoreConditions();
   const Reply reply = send(parsed);
   co_await reply.arrival();
   call.reset();
@@ -62,6 +76,7 @@ Task<std::string> ConsoleService::runInPrivateStop(const ConsoleCommand& parsed,
 Task<std::string> ConsoleService::runAtStop(const ConsoleCommand& parsed, const Context& context,
                                             std::stop_token cancellation) {
   std::optional<ScopeExit> call(co_await calls_.begin(context.thread, cancellation));
+  execution_.restoreConditions();
   const Reply before = queryTopFrames(cache_, context);
   cache_.select(context);
   const Reply reply = send(parsed);

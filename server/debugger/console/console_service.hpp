@@ -45,6 +45,9 @@ class ConsoleService {
   /// requested, the command is interrupted.
   Task<std::string> run(std::string typed, std::optional<int> frameId,
                         std::stop_token cancellation);
+  /// Runs a text that has failed as an expression, if it is a command that lacks only its prefix.
+  Task<std::optional<std::string>> tryAsCommand(std::string typed, std::optional<int> frameId,
+                                                std::stop_token cancellation);
   Task<Completions> complete(std::string typed, std::optional<int> frameId);
 
  private:

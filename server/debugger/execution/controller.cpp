@@ -27,8 +27,9 @@ ExecutionController::ExecutionController(const Dependencies& dependencies)
     : deps_(dependencies),
       inferiors_(deps_.gdb, deps_.internals, deps_.settings),
       signals_(deps_.gdb, deps_.internals, deps_.cache),
+      otherThreadsHits_(deps_.tasks, deps_.gdb, deps_.sink),
       analyzer_(deps_.launch, deps_.cache, deps_.breakpoints, deps_.logpoints, deps_.libraries,
-                inferiors_, signals_, notes_, deps_.server),
+                inferiors_, signals_, notes_, otherThreadsHits_, deps_.server),
       stallMonitor_(deps_.tasks.executor(), deps_.launch.autoResume, deps_.state, deps_.sink) {}
 
 Task<> ExecutionController::start() {
@@ -55,9 +56,30 @@ Task<> ExecutionController::resume(ResumeRequest request) {
     if (failure) deps_.sink.notice(slowStepsMessage(*failure));
   }
   if (!request.isStep()) analyzer_.setStartingBreakpoint(std::nullopt);
+  deps_.prefetcher.setListsThreads(!request.isStep() || request.gpu ||
+                                   deps_.stacks.threadCount() <= Stacks::manyThreads);
   beginPlan(std::move(request));
   deps_.prefetcher.commitPrefetchList();
+  co_await plan_->prepare();
+  keepStepInThread();
   co_await startPlan(plan_->command());
+}
+
+void ExecutionController::keepStepInThread() {
+  const ResumeRequest& request = plan_->request();
+  const std::optional<int> number = analyzer_.startingBreakpoint();
+  std::optional<std::string> condition;
+  if (deps_.launch.stayInThread && number && !request.gpu && deps_.stacks.threadCount() > 1)
+    condition = deps_.breakpoints.hostConditionOf(*number);
+  if (!condition) return restoreConditions();
+  deps_.cache.leaveGpu();
+  otherThreadsHits_.begin(*number, *condition, request.thread);
+}
+
+void ExecutionController::restoreConditions() {
+  if (!otherThreadsHits_.isActive()) return;
+  deps_.cache.leaveGpu();
+  otherThreadsHits_.release();
 }
 
 void ExecutionController::pause() {
@@ -75,13 +97,15 @@ int ExecutionController::programPid() const {
 
 void ExecutionController::beginPlan(ResumeRequest request) {
   plan_.emplace(deps_.gdb, deps_.internals, deps_.cache, deps_.prefetcher, deps_.sources,
-                std::move(request));
+                deps_.indexes, std::move(request));
   signals_.resetRepeatCount();
   deps_.state.apply(RunEvent::PlanBegun);
 }
 
 void ExecutionController::endPlan() {
   plan_->end();
+  otherThreadsHits_.end();
+  deps_.prefetcher.setListsThreads(true);
   stallMonitor_.stop();
   for (const std::string& line : notes_.take()) deps_.sink.notice(line);
 }
@@ -98,7 +122,7 @@ Task<> ExecutionController::startPlan(Command command) {
     deps_.targetControl.debuggerFailed(programLost(accepted.error()).what());
   // If this very command has found that the program is gone, `drivePlan` reports that.
   if (!accepted.ok() && !(deps_.state->hasProcess && inferiors_.allHaveExited())) {
-    plan_->end();
+    endPlan();
     deps_.prefetcher.cancel();
     deps_.state.apply(RunEvent::ResumeRefused);
     throw Error(Error::Kind::Debugger, accepted.error());
@@ -117,6 +141,7 @@ Task<Reply> ExecutionController::sendResume(Command command, bool withValues) {
   inferiors_.beforeResume();
   deps_.state.apply(RunEvent::Resumed);
   Reply accepted = plan_->resume(command, mayIgnoreGpuHits, withValues);
+  otherThreadsHits_.onResumed();
   if (deps_.server) deps_.server->headers().locate();
   co_await accepted.arrival();
   if (!accepted.ok()) sinceResume_.lateError = accepted.error();
@@ -204,7 +229,9 @@ Task<std::optional<Command>> ExecutionController::actOn(StopEvent event, StopDec
     co_return plan_->command();
   }
   std::optional<Command> command = co_await plan_->nextCommand(event);
-  if (!command) co_await reportEndOfStep(event);
+  if (!command) co_await reportEndOfStep();
+  // A step that has nowhere left to go must not keep the other threads from stopping.
+  if (command && !plan_->request().isStep()) restoreConditions();
   co_return command;
 }
 
@@ -224,7 +251,7 @@ Task<> ExecutionController::reportGdbStop(StopEvent event) {
   } else if (why.endsStep() || why.reason == "location-reached") {
     stop.reason = StopReason::Step;
   } else if (!why.signal.empty()) {
-    co_await describeSignal(deps_.cache, stop, why);
+    co_await describeSignal(deps_.cache, deps_.targetControl, stop, why);
   } else if (sinceResume_.lateError.empty()) {
     stop.description = "The debugger stopped the program. " + why.reason;
   } else {
@@ -243,13 +270,12 @@ Task<> ExecutionController::reportPause(StopEvent event) {
   co_await report(stop, none);
 }
 
-Task<> ExecutionController::reportEndOfStep(StopEvent event) {
+Task<> ExecutionController::reportEndOfStep() {
   const ResumeRequest& request = plan_->request();
   Stop stop{StopReason::Step, request.thread, "", {}};
   if (request.gpu) stop.gpu = deps_.cache.top().gpu;
-  // gdb's record has the value that a function has returned, in the thread that gdb stopped in.
-  const bool endedByGdb = request.gpu && event.gpu == stop.gpu && event.stop.endsStep();
-  const mi::Stop why = endedByGdb ? event.stop : mi::Stop();
+  mi::Stop why;
+  why.returned = plan_->returnedValue();
   co_await report(stop, why);
 }
 

@@ -38,6 +38,8 @@ class ExecutionController {
     Logpoints& logpoints;
     Libraries& libraries;
     Sources& sources;
+    CodeIndexes& indexes;
+    const Stacks& stacks;
     std::optional<GdbserverWorkarounds>& server;
   };
   explicit ExecutionController(const Dependencies& dependencies);
@@ -47,6 +49,8 @@ class ExecutionController {
   Task<> start();
   Task<> resume(ResumeRequest request);
   void pause();
+  /// Takes off the condition that keeps steps in their thread, before the user may see it.
+  void restoreConditions();
   /// Ends run control. `why` is one of the events that end the state machine.
   void close(RunEvent why);
 
@@ -61,6 +65,7 @@ class ExecutionController {
  private:
   void beginPlan(ResumeRequest request);
   void endPlan();
+  void keepStepInThread();
   /// Sends the plan's first command and starts `drivePlan`. Throws if gdb refuses the command.
   Task<> startPlan(mi::Command command);
   /// Waits until nothing holds the program, resumes it, and waits for gdb to accept that.
@@ -78,7 +83,7 @@ class ExecutionController {
 
   Task<> reportGdbStop(StopEvent event);
   Task<> reportPause(StopEvent event);
-  Task<> reportEndOfStep(StopEvent event);
+  Task<> reportEndOfStep();
   Task<> report(Stop stop, mi::Stop why);
   void reportExit(mi::Stop exit);
 
@@ -86,6 +91,7 @@ class ExecutionController {
   Inferiors inferiors_;
   Signals signals_;
   ResumeNotes notes_;
+  OtherThreadsHits otherThreadsHits_;
   StopAnalyzer analyzer_;
   StallMonitor stallMonitor_;
   std::optional<ThreadPlan> plan_;

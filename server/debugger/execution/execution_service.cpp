@@ -17,6 +17,8 @@ Task<> ExecutionService::resumeFrom(const Context& top, ResumeKind kind, Granula
     throw Error(Error::Kind::Debugger, "A core dump can be looked at, but cannot run.");
   ResumeRequest request{kind, granularity, top.thread, {}};
   if (kind != ResumeKind::Continue) request.gpu = top.gpu;
+  // Whoever picks a call to step into means that very function.
+  request.userCodeOnly = launch_.userCode.only && granularity == Granularity::Line && !target;
   if (target) request.runToAddress = locations_.addressOf(*target);
   if (kind == ResumeKind::Jump &&
       (!request.runToAddress || top.gpu || top.thread != reporter_.reportedThread())) {
@@ -28,6 +30,8 @@ Task<> ExecutionService::resumeFrom(const Context& top, ResumeKind kind, Granula
 }
 
 void ExecutionService::pause() { controller_.pause(); }
+
+void ExecutionService::restoreConditions() { controller_.restoreConditions(); }
 
 bool ExecutionService::isRunning() const { return state_->isRunning(); }
 

@@ -39,6 +39,8 @@ class ExecutionService {
   Task<> resumeFrom(const Context& top, ResumeKind kind, Granularity granularity,
                     std::optional<int> target = {});
   void pause();
+  /// As in ExecutionController.
+  void restoreConditions();
   /// Whether the editor sees the program as running.
   [[nodiscard]] bool isRunning() const;
 

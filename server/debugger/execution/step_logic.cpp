@@ -4,6 +4,7 @@
 #include <span>
 
 #include "mi/cli_output/stack.hpp"
+#include "server/debugger/modules/library_code.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -39,13 +40,6 @@ bool has(std::span<const mi::Frame> frames, const std::string& function) {
          std::ranges::find(frames, function, &mi::Frame::function) != frames.end();
 }
 
-bool isInNewHandler(const ResumeRequest& request, const StackState& stack) {
-  const auto handlers = [](const StackState& where) {
-    return std::ranges::count(where.frames, "<signal handler called>", &mi::Frame::function);
-  };
-  return handlers(stack) > handlers(request.origin);
-}
-
 /// Whether "step into" leads here by itself: through frames with source, up to the stepped function
 /// or one of its callers.
 bool isSteppedInto(const ResumeRequest& request, const StackState& stack) {
@@ -53,7 +47,7 @@ bool isSteppedInto(const ResumeRequest& request, const StackState& stack) {
   if (request.granularity == Granularity::Instruction) return true;
   for (const mi::Frame& frame : stack.frames) {
     if (frame.level > 0 && has(request.origin.frames, frame.function)) return true;
-    if (frame.file.empty()) break;
+    if (frame.file.empty() && (frame.level == 0 || !request.userCodeOnly)) break;
   }
   return false;
 }
@@ -73,7 +67,8 @@ Relation relationOf(const ResumeRequest& request, const StackState& here) {
 
 StepAction actionForStepOut(const ResumeRequest& request, const StackState& here,
                             Relation relation) {
-  if (relation == Relation::Caller) return StepAction::Done;
+  if (relation == Relation::Caller)
+    return request.userCodeOnly && !here.hasSource() ? StepAction::StepOut : StepAction::Done;
   if (relation != Relation::SameCall) return StepAction::StepOut;
   if (inlineDepth(here) > inlineDepth(request.origin)) return StepAction::StepOutOfInline;
   return inlineDepth(here) == inlineDepth(request.origin) ? StepAction::Repeat : StepAction::Done;
@@ -137,6 +132,13 @@ GpuStepAction leaveFrames(const std::vector<mi::Frame>& frames, std::size_t coun
 
 }  // namespace
 
+bool isInNewHandler(const ResumeRequest& request, const StackState& stack) {
+  const auto handlers = [](const StackState& where) {
+    return std::ranges::count(where.frames, "<signal handler called>", &mi::Frame::function);
+  };
+  return handlers(stack) > handlers(request.origin);
+}
+
 bool endedDeeper(const ResumeRequest& request, const StackState& stack) {
   const bool deeper = request.origin.cfa && stack.cfa && *stack.cfa < *request.origin.cfa;
   return (deeper || isInNewHandler(request, stack)) && !isSteppedInto(request, stack);
@@ -182,6 +184,17 @@ GpuStepAction nextGpuStepAction(const ResumeRequest& request, const StackState& 
   const bool moved = byLine ? here.frames.front().line != origin.front().line
                             : here.frames.front().address != origin.front().address;
   return {moved && request.kind != ResumeKind::StepOut ? StepAction::Done : StepAction::Repeat};
+}
+
+StepAction gpuStepActionInLibrary(const ResumeRequest& request, const StackState& here,
+                                  bool maySearch) {
+  const bool hasUsersCaller =
+      std::ranges::any_of(here.frames, [](const mi::Frame& frame) { return !frame.file.empty(); });
+  // In a library's own kernel, only the thread's next call of the user's code or its end is ahead.
+  if (!hasUsersCaller) return maySearch ? StepAction::StepInLibrary : StepAction::Done;
+  const bool searches = maySearch && request.kind == ResumeKind::StepInto &&
+                        mayCallUserCode(here.frames.front().function);
+  return searches ? StepAction::StepInLibrary : StepAction::StepOutOfInline;
 }
 
 }  // namespace cudap::debugger

@@ -20,6 +20,8 @@ struct StackState {
   /// The canonical frame address tells the innermost call from others, and a deeper call has a
   /// lower one. gdb knows it without unwinding past that call.
   std::optional<std::uint64_t> cfa;
+  /// Whether the top frame has lost its file because that is a library's.
+  bool inLibrary = false;
 
   [[nodiscard]] bool hasSource() const { return !frames.empty() && !frames.front().file.empty(); }
 };
@@ -35,11 +37,16 @@ struct ResumeRequest {
   std::optional<std::uint64_t> runToAddress = {};
   /// The GPU thread to step. Its warp moves with it.
   std::optional<GpuThread> gpu = {};
+  /// Whether the step may end only in the user's code. Libraries then count as having no source.
+  bool userCodeOnly = false;
 
   [[nodiscard]] bool isStep() const {
     return kind != ResumeKind::Continue && kind != ResumeKind::Jump;
   }
 };
+
+/// Whether the thread has entered a signal handler since the step began.
+bool isInNewHandler(const ResumeRequest& request, const StackState& stack);
 
 /// Whether the thread is in a call or a signal handler that the step should not have ended in.
 bool endedDeeper(const ResumeRequest& request, const StackState& stack);
@@ -57,6 +64,8 @@ enum class StepAction {
   StepOutOfInline,
   /// Run to the end of the prologue of the function that was stepped into.
   SkipPrologue,
+  /// Step one line of a library's code, which may lead to the user's.
+  StepInLibrary,
 };
 
 /// Says how a step that was cut short goes on, now that its thread is at `here`, within `line`.
@@ -72,5 +81,10 @@ struct GpuStepAction {
 /// took this very thread's step for complete.
 GpuStepAction nextGpuStepAction(const ResumeRequest& request, const StackState& here,
                                 const std::optional<mi::LineSpan>& line, bool endedByGdb);
+
+/// Says it for a GPU thread whose last step has ended in a library. `maySearch` allows further
+/// steps there, in search of the user's code.
+StepAction gpuStepActionInLibrary(const ResumeRequest& request, const StackState& here,
+                                  bool maySearch);
 
 }  // namespace cudap::debugger

@@ -27,7 +27,9 @@ Task<bool> StepResumeBreakpoints::insertAll(const ResumeRequest& request) {
   std::set<std::string> functions;
   std::vector<Reply> listings;
   for (const mi::Frame& frame : request.origin.frames) {
-    if (frame.file.empty() && request.origin.hasSource() && !staysInFrame) continue;
+    const bool needsSource =
+        request.userCodeOnly ? frame.level > 0 : request.origin.hasSource() && !staysInFrame;
+    if (frame.file.empty() && needsSource) continue;
     addresses.try_emplace(frame.address);
     if ((frame.level == 0 || !frame.file.empty()) && functions.insert(frame.function).second) {
       listings.push_back(

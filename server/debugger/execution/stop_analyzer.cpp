@@ -71,14 +71,19 @@ bool StopAnalyzer::correctToKernelLaunch(const ThreadPlan& plan, StopEvent& even
 Task<> StopAnalyzer::reviewOtherThreadsHit(ThreadPlan& plan, StopEvent& event) {
   const std::optional<GpuThread> stepped = plan.request().gpu;
   const std::optional<int> hit = event.stop.breakpoint;
-  if (event.internal || !hit || !event.gpu || event.gpu == stepped || !plan.gpuThreadLives())
-    co_return;
+  if (event.internal || !hit || !plan.request().isStep()) co_return;
+  const bool mayPass = launch_.stayInThread && hit == startingBreakpoint_;
+  if (mayPass && !stepped && !event.gpu && event.thread != plan.request().thread) {
+    event.internal = true;
+    otherThreadsHits_.countPrivateStop();
+  }
+  if (!event.gpu || event.gpu == stepped || !plan.gpuThreadLives()) co_return;
   // Of the threads that reach a breakpoint together, cuda-gdb names the first.
   const StackState own = co_await plan.stackOf(cache_.top());
   if (!breakpoints_.hitOf(*hit).conditional && !own.frames.empty() && !event.stack.frames.empty() &&
       own.frames.front().address == event.stack.frames.front().address) {
     event.gpu = stepped;
-  } else if (hit == startingBreakpoint_) {
+  } else if (mayPass) {
     event.internal = true;
     notes_.add("Passed over another GPU thread's hit of the breakpoint, to finish the step");
   }

@@ -6,6 +6,7 @@
 
 #include "server/debugger/breakpoints/user_breakpoints.hpp"
 #include "server/debugger/execution/inferiors.hpp"
+#include "server/debugger/execution/other_threads_hits.hpp"
 #include "server/debugger/execution/resume_notes.hpp"
 #include "server/debugger/execution/signals.hpp"
 #include "server/debugger/execution/thread_plan.hpp"
@@ -30,7 +31,8 @@ class StopAnalyzer {
 
   StopAnalyzer(const config::Launch& launch, StopCache& cache, UserBreakpoints& breakpoints,
                Logpoints& logpoints, Libraries& libraries, Inferiors& inferiors, Signals& signals,
-               ResumeNotes& notes, std::optional<GdbserverWorkarounds>& server)
+               ResumeNotes& notes, OtherThreadsHits& otherThreadsHits,
+               std::optional<GdbserverWorkarounds>& server)
       : launch_(launch),
         cache_(cache),
         breakpoints_(breakpoints),
@@ -39,12 +41,14 @@ class StopAnalyzer {
         inferiors_(inferiors),
         signals_(signals),
         notes_(notes),
+        otherThreadsHits_(otherThreadsHits),
         server_(server) {}
 
   /// The stop must be the cache's current one.
   Task<StopEvent> analyze(ThreadPlan& plan, GdbRecords records);
   /// Takes gdb's number of the breakpoint that the user's next steps start from, if any.
   void setStartingBreakpoint(std::optional<int> number) { startingBreakpoint_ = number; }
+  [[nodiscard]] std::optional<int> startingBreakpoint() const { return startingBreakpoint_; }
 
  private:
   /// If another thread's stop overtakes a single step, gdb or its server keeps that step's end. It
@@ -55,7 +59,7 @@ class StopAnalyzer {
   /// cuda-gdb names an internal breakpoint on a kernel's first line in place of the stop for its
   /// launch. In that case this corrects the event, and returns true.
   bool correctToKernelLaunch(const ThreadPlan& plan, StopEvent& event) const;
-  /// Keeps a GPU thread's step from ending at another thread's hit of the same breakpoint.
+  /// Keeps a step from ending at another thread's hit of the same breakpoint.
   Task<> reviewOtherThreadsHit(ThreadPlan& plan, StopEvent& event);
 
   const config::Launch& launch_;
@@ -66,6 +70,7 @@ class StopAnalyzer {
   Inferiors& inferiors_;
   Signals& signals_;
   ResumeNotes& notes_;
+  OtherThreadsHits& otherThreadsHits_;
   std::optional<GdbserverWorkarounds>& server_;
   std::optional<int> startingBreakpoint_;
   /// The highest id of a kernel in which gdb has stopped.

@@ -6,6 +6,7 @@
 
 #include "mi/cli_output/disassembly.hpp"
 #include "mi/cli_output/stack.hpp"
+#include "server/debugger/execution/returned_value.hpp"
 #include "server/debugger/threads/frame_names.hpp"
 
 namespace cudap::debugger {
@@ -15,7 +16,8 @@ using Depth = StepResumeBreakpoints::Depth;
 using SiteKind = StepResumeBreakpoints::Site::Kind;
 
 ThreadPlan::ThreadPlan(GdbClient& gdb, InternalBreakpoints& internals, StopCache& cache,
-                       Prefetcher& prefetcher, Sources& sources, ResumeRequest request)
+                       Prefetcher& prefetcher, Sources& sources, CodeIndexes& indexes,
+                       ResumeRequest request)
     : gdb_(gdb),
       internals_(internals),
       cache_(cache),
@@ -23,10 +25,22 @@ ThreadPlan::ThreadPlan(GdbClient& gdb, InternalBreakpoints& internals, StopCache
       sources_(sources),
       request_(std::move(request)),
       resumeBreakpoints_(gdb, internals),
-      warp_(gdb, internals, cache) {
+      library_(gdb, internals, cache, indexes),
+      warp_(gdb, internals, cache),
+      wantsUserCodeOnly_(std::exchange(request_.userCodeOnly, false)) {
   if (request_.isStep()) origin_ = queryStack(steppedThread());
   if (request_.runToAddress) runTo(*request_.runToAddress);
   watchForLaunch();
+}
+
+Task<> ThreadPlan::prepare() {
+  if (!wantsUserCodeOnly_ || request_.kind != ResumeKind::StepInto || request_.gpu) co_return;
+  co_await readOrigin();
+  if (searchesUserCode()) co_await library_.beginLine(request_);
+}
+
+bool ThreadPlan::searchesUserCode() const {
+  return request_.userCodeOnly && request_.kind == ResumeKind::StepInto;
 }
 
 void ThreadPlan::watchForLaunch() {
@@ -36,9 +50,7 @@ void ThreadPlan::watchForLaunch() {
 }
 
 void ThreadPlan::runTo(std::uint64_t address) {
-  runToBreakpoint_ = internals_.insert(Command("-break-insert", "-p")
-                                           .argument(request_.thread)
-                                           .word(fmt::format("*{:#x}", address)));
+  runToBreakpoint_ = internals_.insert(breakInThread(request_.thread, address));
 }
 
 Context ThreadPlan::steppedThread() const {
@@ -94,8 +106,14 @@ Task<bool> ThreadPlan::continueIfThreadExited() {
 Task<> ThreadPlan::readOrigin() {
   begun_ = true;
   if (origin_.empty()) co_return;
-  request_.origin = co_await stackFrom(origin_);
-  shownSourcesOnly_ = request_.origin.hasSource() && canShow(request_.origin.frames.front());
+  request_.origin = co_await stackFrom(std::exchange(origin_, {}));
+  const std::vector<mi::Frame>& frames = request_.origin.frames;
+  shownSourcesOnly_ = request_.origin.hasSource() && canShow(frames.front());
+  // Whoever has stopped in a library can step there, and a step out then leads back.
+  const auto users =
+      std::ranges::find_if(frames, [this](const mi::Frame& frame) { return isUsers(frame); });
+  request_.userCodeOnly = wantsUserCodeOnly_ && users != frames.end() &&
+                          (users == frames.begin() || request_.kind == ResumeKind::StepOut);
   clearUnavailableSources(request_.origin);
 }
 
@@ -106,7 +124,7 @@ bool ThreadPlan::explains(const StopEvent& event) const {
          (request_.isStep() && reachedRunToAddress(event)) ||
          ((request_.gpu || steppingOff_ || lastAction_ == StepAction::StepOutOfInline) &&
           event.stop.endsStep()) ||
-         endedOffGpu(event) || warp_.explains(event.stop) ||
+         library_.explains(request_, event) || endedOffGpu(event) || warp_.explains(event.stop) ||
          (stepIntoKernel_ && stepIntoKernel_->explains(event.stop));
 }
 
@@ -130,6 +148,8 @@ Task<> ThreadPlan::continueAfterStep() {
   }
   if (returnAddress) runTo(*returnAddress);
   if (!returnAddress) request_.kind = ResumeKind::Continue;
+  request_.userCodeOnly = false;
+  library_.end();
 }
 
 bool ThreadPlan::gpuThreadLives() const {
@@ -159,12 +179,19 @@ Task<std::optional<Command>> ThreadPlan::nextGpuCommand(StopEvent event) {
     co_await line.arrival();
   }
   const StackState here = co_await stackOf(steppedThread());
-  const GpuStepAction next =
-      nextGpuStepAction(request_, here, mi::lineSpanOf(line.console()), endedByGdb);
+  // Back from a library, gdb ends its step on the line that the user's began on.
+  const bool isBack = gpuStopsInLibrary_ > 0 && here.frames.size() == request_.origin.frames.size();
+  GpuStepAction next =
+      nextGpuStepAction(request_, here, mi::lineSpanOf(line.console()), endedByGdb && !isBack);
+  if (here.inLibrary && (endedByGdb || next.action == StepAction::Done)) {
+    constexpr int maxSteps = 200;
+    next = {gpuStepActionInLibrary(request_, here, ++gpuStopsInLibrary_ <= maxSteps)};
+  }
   warp_.disarm();
   lastAction_ = next.action;
   if (lastAction_ == StepAction::Done) co_return std::nullopt;
   if (lastAction_ == StepAction::Repeat) co_return command();
+  if (lastAction_ == StepAction::StepInLibrary) co_return Command("-exec-step");
   // A long call runs at full speed, and may be waiting for another warp, so all of them run.
   if (lastAction_ == StepAction::StepOut) {
     const bool set = co_await warp_.stopAt(*request_.gpu, next.returnAddress);
@@ -188,6 +215,7 @@ bool ThreadPlan::completedJump(const StopEvent& event) const {
 void ThreadPlan::end() {
   removeStepResumeBreakpoints();
   internals_.remove(runToBreakpoint_);
+  library_.end();
   warp_.disarm();
   if (stepIntoKernel_) stepIntoKernel_->end();
 }
@@ -200,6 +228,10 @@ bool ThreadPlan::endedWithoutMoving(const StopEvent& event) const {
 }
 
 Task<std::optional<Command>> ThreadPlan::nextCommand(StopEvent event) {
+  // Later values are those of the library's functions and the inlined ones on the way.
+  const bool isOwnFinish =
+      request_.kind == ResumeKind::StepOut && lastAction_ == StepAction::Repeat;
+  if (isOwnFinish && event.gpu == request_.gpu) returnedValue_ = event.stop.returned;
   if (request_.gpu) co_return co_await nextGpuCommand(event);
   if (leftKernel_) co_return reachedRunToAddress(event) ? std::nullopt : std::optional(command());
   if (reachedRunToAddress(event) && event.stack.cfa == request_.origin.cfa) {
@@ -229,10 +261,49 @@ Task<std::optional<Command>> ThreadPlan::nextCommand(StopEvent event) {
     co_await continueAfterStep();
     co_return command();
   }
+  const std::vector<mi::Frame>& origin = request_.origin.frames;
+  const bool hasJustReturned = origin.size() > 1 && origin[1].address != origin[0].address &&
+                               origin[1].address == here.frames.front().address &&
+                               here.cfa > request_.origin.cfa;
+  if (request_.kind == ResumeKind::StepOut && hasJustReturned && returnedValue_.empty() &&
+      !event.stop.endsStep())
+    returnedValue_ = co_await readReturnedValue(cache_, steppedThread(), origin[0].address);
+  // A signal handler has its address taken, as a callback does, but the line has not called it.
+  if (isInNewHandler(request_, here)) library_.dropEntry(event.stop);
+  if (library_.reachedEntry(event.stop) && here.hasSource()) co_return std::nullopt;
+  const std::optional<Command> onwards = co_await leaveLibrary(event.stop, here);
+  if (onwards) co_return onwards;
+  std::optional<mi::LineSpan> span = mi::lineSpanOf(line.console());
+  if (span && event.stop.endsStep()) span->startsFunction = false;
+  co_return co_await nextHostCommand(event, here, span);
+}
+
+Task<std::optional<Command>> ThreadPlan::leaveLibrary(mi::Stop stop, StackState here) {
+  const bool hasReturned = stop.endsStep() && !here.hasSource() && here.cfa > request_.origin.cfa;
+  if (!request_.userCodeOnly || (!here.inLibrary && !hasReturned) || isInNewHandler(request_, here))
+    co_return std::nullopt;
+  const std::optional<Command> onwards = co_await library_.nextCommand(request_, stop, here);
+  if (onwards) {
+    resumeBreakpoints_.clear();
+    lastAction_ = StepAction::StepOutOfInline;
+    co_return onwards;
+  }
+  const std::vector<mi::Frame>& origin = request_.origin.frames;
+  const bool hasUsersCaller = std::any_of(
+      origin.begin() + 1, origin.end(), [](const mi::Frame& frame) { return !frame.file.empty(); });
+  if (request_.kind != ResumeKind::StepOut || hasUsersCaller || here.cfa <= request_.origin.cfa)
+    co_return std::nullopt;
+  co_await continueAfterStep();
+  co_return command();
+}
+
+Task<std::optional<Command>> ThreadPlan::nextHostCommand(StopEvent event, StackState here,
+                                                         std::optional<mi::LineSpan> span) {
+  const std::optional<StepResumeBreakpoints::Site> site =
+      resumeBreakpoints_.find(event.stop.breakpoint);
   const bool atLongjmpTarget =
       site && site->kind == SiteKind::LongjmpTarget &&
       (lastAction_ == StepAction::SkipPrologue || here.cfa >= request_.origin.cfa);
-  const std::optional<mi::LineSpan> span = mi::lineSpanOf(line.console());
   lastAction_ = atLongjmpTarget ? StepAction::Done : nextStepAction(request_, here, span);
   bool inNextCall = false;
   if (!atLongjmpTarget && lastAction_ != StepAction::StepOut)
@@ -260,6 +331,7 @@ Task<std::optional<Command>> ThreadPlan::nextCommand(StopEvent event) {
   if (lastAction_ == StepAction::Done) co_return std::nullopt;
   if (here.cfa != request_.origin.cfa) listing_.reset();
   request_.origin = here;
+  if (searchesUserCode()) co_await library_.beginLine(request_);
   co_return command();
 }
 
@@ -308,9 +380,16 @@ Task<StackState> ThreadPlan::stackFrom(std::vector<Reply> replies) {
 }
 
 void ThreadPlan::clearUnavailableSources(StackState& stack) const {
+  stack.inLibrary =
+      request_.userCodeOnly && stack.hasSource() && sources_.isLibrary(stack.frames.front().file);
   for (mi::Frame& frame : stack.frames) {
-    if (shownSourcesOnly_ && !canShow(frame)) frame.file.clear();
+    if (request_.userCodeOnly ? !isUsers(frame) : shownSourcesOnly_ && !canShow(frame))
+      frame.file.clear();
   }
+}
+
+bool ThreadPlan::isUsers(const mi::Frame& frame) const {
+  return canShow(frame) && !sources_.isLibrary(frame.file);
 }
 
 bool ThreadPlan::canShow(const mi::Frame& frame) const {

@@ -5,6 +5,7 @@
 
 #include "server/debugger/cuda/stepping/step_into_kernel.hpp"
 #include "server/debugger/cuda/stepping/warp_stepper.hpp"
+#include "server/debugger/execution/library_stepper.hpp"
 #include "server/debugger/execution/step_resume_breakpoints.hpp"
 #include "server/debugger/execution/stop_policy.hpp"
 #include "server/debugger/gdb/prefetcher.hpp"
@@ -20,9 +21,11 @@ class ThreadPlan {
  public:
   /// For a step, the program must be stopped, since the plan asks where the thread is.
   ThreadPlan(GdbClient& gdb, InternalBreakpoints& internals, StopCache& cache,
-             Prefetcher& prefetcher, Sources& sources, ResumeRequest request);
+             Prefetcher& prefetcher, Sources& sources, CodeIndexes& indexes, ResumeRequest request);
 
   [[nodiscard]] const ResumeRequest& request() const { return request_; }
+  /// Does what must come before the first command.
+  Task<> prepare();
   /// Returns gdb's command for the request.
   [[nodiscard]] mi::Command command() const;
   /// Sends a command that resumes the program, with all that it needs around it. `mayIgnoreGpuHits`
@@ -55,6 +58,8 @@ class ThreadPlan {
   /// Whether a slow step means that the program is busy. A step on the GPU can be slow at first
   /// only because cuda-gdb runs cuobjdump.
   [[nodiscard]] bool isProgramBusy() const { return !request_.gpu || reachedSingleStepLimit_; }
+  /// gdb's name for the value that the function of a step out has returned. It may be empty.
+  [[nodiscard]] const std::string& returnedValue() const { return returnedValue_; }
   /// Returns what the user should know of a step that did not end where it was meant to.
   [[nodiscard]] std::optional<std::string> notice() const;
 
@@ -67,6 +72,11 @@ class ThreadPlan {
   [[nodiscard]] Context steppedThread() const;
   [[nodiscard]] bool endedOffGpu(const StopEvent& event) const;
   Task<std::optional<mi::Command>> nextGpuCommand(StopEvent event);
+  /// Returns nothing if the step goes on as it would outside a library.
+  Task<std::optional<mi::Command>> leaveLibrary(mi::Stop stop, StackState here);
+  Task<std::optional<mi::Command>> nextHostCommand(StopEvent event, StackState here,
+                                                   std::optional<mi::LineSpan> span);
+  [[nodiscard]] bool searchesUserCode() const;
   void runTo(std::uint64_t address);
   [[nodiscard]] bool reachedRunToAddress(const StopEvent& event) const;
   void watchForLaunch();
@@ -74,6 +84,7 @@ class ThreadPlan {
   Task<StackState> stackFrom(std::vector<Reply> replies);
   void clearUnavailableSources(StackState& stack) const;
   [[nodiscard]] bool canShow(const mi::Frame& frame) const;
+  [[nodiscard]] bool isUsers(const mi::Frame& frame) const;
   /// Whether the step has returned from its function, and is now in another call of it from the
   /// same call site. The stack looks the same then, and only the code tells the calls apart.
   Task<bool> isInNextCall(StackState here);
@@ -88,6 +99,7 @@ class ThreadPlan {
   ResumeRequest request_;
   std::vector<Reply> origin_;
   StepResumeBreakpoints resumeBreakpoints_;
+  LibraryStepper library_;
   WarpStepper warp_;
   std::optional<StepIntoKernel> stepIntoKernel_;
   InternalBreakpoint runToBreakpoint_;
@@ -102,6 +114,10 @@ class ThreadPlan {
   /// If the step began in a file that can be shown, code from one that cannot counts as having no
   /// source.
   bool shownSourcesOnly_ = false;
+  /// The request has this only once the origin shows that it applies.
+  bool wantsUserCodeOnly_;
+  int gpuStopsInLibrary_ = 0;
+  std::string returnedValue_;
   StepAction lastAction_ = StepAction::Repeat;
 };
 

@@ -52,7 +52,8 @@ void Prefetcher::sendQueries(const std::optional<Command>& focusSwitch, bool wit
   inFlight_.valuesAfterThreads = cache_.gpu().kernels().empty();
   if (withValues && !inFlight_.valuesAfterThreads) sendValueQueries();
   if (cuda) inFlight_.gpu.queryTables(gdb_);
-  inFlight_.stack.emplace_back(queries::threads(), gdb_.send(queries::threads().command));
+  if (listsThreads_)
+    inFlight_.stack.emplace_back(queries::threads(), gdb_.send(queries::threads().command));
   if (withValues && inFlight_.valuesAfterThreads) sendValueQueries();
 }
 

@@ -11,8 +11,8 @@ namespace cudap::debugger {
 /// Sends the queries for the next stop in the same write as the command that resumes the program.
 /// gdb answers them as soon as the program stops, so a step costs one round trip.
 ///
-/// The threads and the top frames are always fetched. The locals and the prefetch list, which is
-/// what the editor asked about the top frame at the last stop, are fetched unless the stop is
+/// The top frames and, as a rule, the threads are fetched. The locals and the prefetch list, which
+/// is what the editor asked about the top frame at the last stop, are fetched unless the stop is
 /// expected to be a private one.
 class Prefetcher {
  public:
@@ -32,6 +32,7 @@ class Prefetcher {
 
   /// Makes the queries that the editor sent at this stop the prefetch list for the next ones.
   void commitPrefetchList();
+  void setListsThreads(bool lists) { listsThreads_ = lists; }
   /// Sends a command that resumes the program, and the queries after it.
   Reply resume(const mi::Command& command, const Options& options);
   /// Sends the queries alone, for a stop or a resume that cudap did not send the command for.
@@ -66,6 +67,7 @@ class Prefetcher {
   StopCache& cache_;
   std::vector<Query> prefetchList_;
   InFlight inFlight_;
+  bool listsThreads_ = true;
 };
 
 }  // namespace cudap::debugger

@@ -79,6 +79,7 @@ void Settings::applyOwnValues() {
 }
 
 void Settings::applyUserValues() {
+  hasAppliedUserValues_ = true;
   for (const Setting& setting : std::views::reverse(guardedSettings)) {
     if (setting.use == SettingUse::InCommands && userValues_.contains(setting.name))
       gdb_.send(Command::set(setting.name, userValues_.at(setting.name)));
@@ -99,7 +100,7 @@ Task<std::string> Settings::awaitUserValues() {
     co_await shown[i].arrival();
     const Setting& setting = guardedSettings.at(i);
     const mi::Value* value = shown[i].results().find("value");
-    if (value == nullptr) continue;
+    if (value == nullptr || (!hasAppliedUserValues_ && value->text == setting.value)) continue;
     userValues_[setting.name] = value->text;
     if (setting.use != SettingUse::Refused || value->text == setting.value) continue;
     text += fmt::format("{}cudap cannot work with `set {} {}`, so it stays `{}`.",

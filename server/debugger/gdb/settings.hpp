@@ -40,7 +40,10 @@ class Settings {
 
  private:
   GdbClient& gdb_;
-  std::map<std::string, std::string> userValues_;
+  /// A `bt` of the user's shows what gdb's own would.
+  std::map<std::string, std::string> userValues_ = {{"print frame-arguments", "scalars"}};
+  /// The commands at the start run under cudap's values.
+  bool hasAppliedUserValues_ = false;
   std::vector<Reply> shown_;
 };
 

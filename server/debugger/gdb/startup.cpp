@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "mi/cli_output/breakpoints.hpp"
 #include "mi/cli_output/process.hpp"
@@ -70,6 +70,10 @@ StartupCommands::StartupCommands(GdbClient& gdb, Settings& settings, const confi
   if (launch.breakOnLaunch) gdb.send(Command::set("cuda break_on_launch", "application"));
   if (!launch.onApiError.empty()) gdb.send(Command::set("cuda api_failures", launch.onApiError));
 
+  if (!program_.debugFolders.empty()) {
+    gdb.send(Command::set("debug-file-directory",
+                          fmt::format("{}:/usr/lib/debug", fmt::join(program_.debugFolders, ":"))));
+  }
   const bool hasUsersCommands = !program_.initScript.empty() || !launch.setupCommands.empty();
   if (hasUsersCommands) gdb.markNotReusable();
   if (!program_.printers.empty()) {

@@ -42,6 +42,9 @@ class StopCache {
   Reply ask(const Context& context, const Query& query) {
     return ask(context, std::vector{query}).front();
   }
+  [[nodiscard]] bool has(const Context& context, const Query& query) const {
+    return answers_.contains(keyOf(context, query));
+  }
   /// Returns the query that creates a variable object. Its name is the same at each stop, so that
   /// it can be prefetched.
   [[nodiscard]] Query variableObject(const Context& context, const std::string& expression,

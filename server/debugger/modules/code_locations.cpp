@@ -9,6 +9,7 @@
 #include "mi/cli_output/stack.hpp"
 #include "server/debugger/cuda/device_code.hpp"
 #include "server/debugger/memory/disassembler.hpp"
+#include "server/debugger/modules/call_names.hpp"
 #include "server/support/text.hpp"
 
 namespace cudap::debugger {
@@ -97,14 +98,21 @@ Task<std::vector<CodeLocation>> CodeLocations::calls(Context context) {
   co_await code.arrival();
 
   const std::vector<mi::Instruction> instructions = mi::instructionsOf(code.results());
+  std::vector<std::string> callees;
   for (const mi::Instruction& one : instructions) {
     if (one.line != instructions.front().line || one.function != instructions.front().function)
       break;
     if (!mi::isCall(one.text)) continue;
+    callees.push_back(mi::calleeOf(one.text));
     const int id =
         addresses_.add(one.address == here.address ? std::nullopt : std::optional(one.address));
-    found.push_back({id, mi::calleeOf(one.text), one.line, one.address});
+    found.push_back({id, "", one.line, one.address});
   }
+  std::string line;
+  if (std::ranges::count(callees, "") > 0)
+    line = co_await sources_.textOfLine(here.file, here.line);
+  nameIndirectCalls(callees, line);
+  for (std::size_t i = 0; i < found.size(); ++i) found[i].label = callees[i];
   co_return found;
 }
 

@@ -23,6 +23,7 @@ std::optional<FileTime> modifiedTimeOf(const File* file) {
 }  // namespace
 
 Task<> Sources::onProgramLoaded() {
+  library_.emplace(launch_);
   for (const std::string& path : {launch_.program, launch_.build.sync}) noteEditorPath(path);
   co_await resolveEditorPaths();
   if (launch_.program.empty() || modules_.all().empty()) co_return;
@@ -51,13 +52,48 @@ Task<> Sources::resolveEditorPaths() {
   for (const std::string& path : paths) {
     if (const LocalFiles::File* file = local_.find(path))
       known_.editorPaths.add(path, file->realPath);
+    const std::string folder =
+        path == launch_.build.sync ? fs::path(path) : fs::path(path).parent_path();
+    if (folder == "/" || std::ranges::count(known_.folders, folder) > 0) continue;
+    known_.folders.push_back(folder);
+    std::erase_if(inProject_, [](const auto& item) { return item.second.empty(); });
+  }
+}
+
+std::string Sources::localPathOf(const std::string& builtPath) const {
+  const auto found = inProject_.find(builtPath);
+  return found != inProject_.end() && !found->second.empty() ? found->second
+                                                             : launch_.sourceMap.toLocal(builtPath);
+}
+
+Task<> Sources::findInProject(std::vector<std::string> builtPaths) {
+  std::vector<std::pair<std::string, std::string>> candidates;
+  for (const std::string& built : builtPaths) {
+    if (built.empty() || launch_.sourceMap.toLocal(built).starts_with('/') ||
+        inProject_.contains(built))
+      continue;
+    // gdb puts the compiler's folder before a name that is relative to the project's root already.
+    const std::size_t joint = built.rfind("/./");
+    for (const std::string& folder : known_.folders) {
+      for (const std::string& name : {built, joint == built.npos ? built : built.substr(joint + 1)})
+        candidates.emplace_back(built, (fs::path(folder) / name).lexically_normal());
+    }
+  }
+  if (candidates.empty()) co_return;
+  std::vector<std::string> paths;
+  paths.reserve(candidates.size());
+  for (const auto& [built, path] : candidates) paths.push_back(path);
+  co_await local_.lookUp(paths);
+  for (const auto& [built, path] : candidates) {
+    if (inProject_[built].empty() && local_.find(path) != nullptr) inProject_[built] = path;
   }
 }
 
 Task<> Sources::locateOnHost(std::vector<std::string> builtPaths) {
   co_await resolveEditorPaths();
+  co_await findInProject(builtPaths);
   std::set<std::string> localPaths;
-  for (const std::string& path : builtPaths) localPaths.insert(launch_.sourceMap.toLocal(path));
+  for (const std::string& path : builtPaths) localPaths.insert(localPathOf(path));
   // A longer list is of all the program's sources, which the next stop will not need.
   if (localPaths.size() <= maxRecentPaths)
     recentPaths_.insert(localPaths.begin(), localPaths.end());
@@ -86,7 +122,7 @@ Task<> Sources::locate(std::vector<std::string> builtPaths) {
 }
 
 const LocalFiles::File* Sources::localFileOf(const std::string& builtPath) const {
-  return local_.find(launch_.sourceMap.toLocal(builtPath));
+  return local_.find(localPathOf(builtPath));
 }
 
 bool Sources::boardMayHaveOwnCopy(const std::string& builtPath) const {
@@ -160,7 +196,7 @@ Source Sources::of(const std::string& builtPath) const {
     const auto index = std::ranges::find(known_.references, builtPath) - known_.references.begin();
     return {builtPath, static_cast<int>(index) + 1};
   }
-  const std::string path = launch_.sourceMap.toLocal(builtPath);
+  const std::string path = localPathOf(builtPath);
   if (path.starts_with('/') && !local_.wasLookedUp(path))
     return {known_.editorPaths.of(path, path)};
   const LocalFiles::File* file = local_.find(path);
@@ -172,14 +208,16 @@ Task<std::optional<std::string>> Sources::findBuiltPath(std::string localPath,
   const std::string wanted = fs::path(localPath).lexically_normal();
   std::erase_if(builtPaths,
                 [&](const std::string& path) { return !path.ends_with(fileName(wanted)); });
+  co_await resolveEditorPaths();
+  co_await findInProject(builtPaths);
   // Cached identities would not do, since saving a file can give it a new inode.
   std::vector<std::string> paths(1, wanted);
-  for (const std::string& path : builtPaths) paths.push_back(launch_.sourceMap.toLocal(path));
+  for (const std::string& path : builtPaths) paths.push_back(localPathOf(path));
   co_await local_.refresh(std::move(paths));
   const LocalFiles::File* file = local_.find(wanted);
   for (const std::string& path : builtPaths) {
     const LocalFiles::File* other = localFileOf(path);
-    if (launch_.sourceMap.toLocal(path) == wanted ||
+    if (localPathOf(path) == wanted ||
         (file != nullptr && other != nullptr && file->identity == other->identity))
       co_return path;
   }
@@ -189,6 +227,13 @@ Task<std::optional<std::string>> Sources::findBuiltPath(std::string localPath,
 Task<std::vector<LineRange>> Sources::deviceCodeOf(std::string localPath) {
   const std::optional<std::string> text = co_await local_.read(std::move(localPath));
   co_return deviceCodeIn(text.value_or(""));
+}
+
+Task<std::string> Sources::textOfLine(std::string builtPath, int line) {
+  const std::optional<std::string> text = co_await local_.read(localPathOf(builtPath));
+  const std::vector<std::string_view> lines = linesOf(text ? *text : std::string_view());
+  if (line < 1 || line > std::ssize(lines)) co_return "";
+  co_return std::string(lines[static_cast<std::size_t>(line - 1)]);
 }
 
 std::string Sources::boardPathOf(int reference) const {

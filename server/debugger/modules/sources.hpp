@@ -10,6 +10,7 @@
 #include "server/debugger/cuda/device_code.hpp"
 #include "server/debugger/modules/board_files.hpp"
 #include "server/debugger/modules/known_sources.hpp"
+#include "server/debugger/modules/library_code.hpp"
 #include "server/debugger/modules/local_files.hpp"
 #include "server/debugger/modules/modules.hpp"
 
@@ -49,6 +50,12 @@ class Sources {
   /// Returns what `locate` has found, or an empty path if that is nothing. A file that nobody has
   /// looked for yet, as in a notification about a breakpoint, is presumed to be on this machine.
   [[nodiscard]] Source of(const std::string& builtPath) const;
+  [[nodiscard]] bool isLibrary(const std::string& builtPath) const {
+    return library_ && library_->has(builtPath);
+  }
+  /// Returns that line of a file on this machine, or else an empty string.
+  Task<std::string> textOfLine(std::string builtPath, int line);
+
   /// Returns the first of the built paths that is this local file, whatever links lead to it.
   Task<std::optional<std::string>> findBuiltPath(std::string localPath,
                                                  std::vector<std::string> builtPaths);
@@ -69,6 +76,10 @@ class Sources {
 
  private:
   [[nodiscard]] std::string boardPathOf(int reference) const;
+  [[nodiscard]] std::string localPathOf(const std::string& builtPath) const;
+  /// Looks for the files whose built paths are relative, as `-fdebug-prefix-map` makes them, in the
+  /// folders that may be the project's.
+  Task<> findInProject(std::vector<std::string> builtPaths);
   [[nodiscard]] const LocalFiles::File* localFileOf(const std::string& builtPath) const;
   Task<> resolveEditorPaths();
   [[nodiscard]] bool boardMayHaveOwnCopy(const std::string& builtPath) const;
@@ -90,6 +101,10 @@ class Sources {
   KnownSources& known_;
   /// Whether the board's copy is shown, for each built path that the board has answered about.
   std::map<std::string, bool> showsBoardCopy_;
+  /// What `findInProject` has found. The path is empty if that is nothing.
+  std::map<std::string, std::string> inProject_;
+  /// This is made once the board has completed the `sourceMap`.
+  std::optional<LibraryCode> library_;
   /// These local paths have been needed since the last stop.
   std::set<std::string> recentPaths_;
   std::set<std::string> reportedAsEdited_;

@@ -22,8 +22,10 @@ struct Frame {
   Source source;
   int line = 0;
   std::uint64_t address = 0;
-  /// Whether the user has selected one of its callers in the console, as with `up`.
+  /// Whether it is a library's, or the user has selected one of its callers in the console.
   bool deemphasized = false;
+  /// Whether it is a library's frame between an exception and the user's code that has led to it.
+  bool isAboveUsersFault = false;
 };
 
 struct Stack {
@@ -59,6 +61,8 @@ struct Stop {
   std::optional<GpuThread> gpu = {};
   /// Whether it is known only that some thread of that GPU thread's warp has raised the exception.
   bool wholeWarp = false;
+  /// This explains a signal in a host thread.
+  std::optional<ExceptionInfo> signal = {};
 };
 
 }  // namespace cudap::debugger

@@ -20,6 +20,9 @@ std::vector<Thread> Stacks::threads() const {
 }
 
 Task<> Stacks::updateThreadNames() {
+  if (!std::exchange(hasNewThreads_, false) && names_.size() > manyThreads &&
+      !cache_.has(cache_.top(), queries::threads()))
+    co_return;
   const Reply reply = cache_.ask(cache_.top(), queries::threads());
   co_await reply.success();
   for (const mi::Thread& thread : mi::threadsOf(reply.console())) {
@@ -57,6 +60,11 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
     co_await reply.success();
     frames = mi::framesOf(reply.results());
   }
+  const auto users = std::ranges::find_if(frames, [this](const mi::Frame& frame) {
+    return frame.file.starts_with('/') && !sources_.isLibrary(frame.file);
+  });
+  const int faultLevel =
+      reason_ == Stop::Reason::Exception && users != frames.end() ? users->level : 0;
   const int hidden = firstShownFrame(context).frame;
   start = std::min(start, std::numeric_limits<int>::max() - maxFrames - hidden) + hidden;
   const int end = start + (count == 0 ? maxFrames : std::min(count, maxFrames));
@@ -90,9 +98,18 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
     if (source.path.empty() && !frame.file.empty())
       name += fmt::format(" ({}:{})", fileName(frame.file), frame.line);
     stack.frames.push_back({frames_.add(context), name, source, frame.line, frame.address,
-                            context.sameThread(selected_) && frame.level < selected_.frame});
+                            isDeemphasized(context, frame), frame.level < faultLevel});
   }
   co_return stack;
+}
+
+bool Stacks::isDeemphasized(const Context& context, const mi::Frame& frame) const {
+  const int selected = context.sameThread(selected_) ? selected_.frame : 0;
+  // A breakpoint or a step in a library is where the user has asked to stop.
+  const bool isChosen =
+      selected > 0 || (reason_ != Stop::Reason::Exception && reason_ != Stop::Reason::Pause);
+  if (frame.level == selected && isChosen) return false;
+  return frame.level < selected || sources_.isLibrary(frame.file);
 }
 
 void Stacks::selectFrame(const Context& context) {
@@ -110,7 +127,8 @@ void Stacks::onScopesRequested(const Context& context) {
     editorSelectedFrame_ = true;
 }
 
-void Stacks::onStop() {
+void Stacks::onStop(const Stop& stop) {
+  reason_ = stop.reason;
   frames_.clear();
   selected_ = {};
   sources_.onStop();
@@ -124,6 +142,7 @@ void Stacks::onAsyncRecord(const mi::Record& record) {
   const int id = record.results["id"].integer().value_or(0);
   if (record.text == "thread-created" && !hidesHostThreads_) {
     names_[id] = "Thread";
+    hasNewThreads_ = true;
     sink_.threadStarted(id);
   } else if (record.text == "thread-exited" && names_.erase(id) > 0) {
     sink_.threadExited(id);

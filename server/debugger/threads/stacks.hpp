@@ -18,6 +18,8 @@ class Stacks {
  public:
   /// An answer holds at most this many frames.
   static constexpr int maxFrames = 10'000;
+  /// With more threads than this, a step reads their names only if there is a new one.
+  static constexpr std::size_t manyThreads = 100;
 
   Stacks(StopCache& cache, EventSink& sink, Sources& sources, const GpuThreads& gpu,
          Libraries& libraries)
@@ -29,6 +31,7 @@ class Stacks {
   /// Returns the host's threads. This needs no answer from gdb, so it also works while the program
   /// runs.
   [[nodiscard]] std::vector<Thread> threads() const;
+  [[nodiscard]] std::size_t threadCount() const { return names_.size(); }
   /// Reads the threads' current names. The program must be stopped.
   Task<> updateThreadNames();
   /// Returns frame 0 of any thread in the list.
@@ -53,22 +56,26 @@ class Stacks {
   void onScopesRequested(const Context& context);
 
   /// Ends the last stop's frame ids.
-  void onStop();
+  void onStop(const Stop& stop);
   /// Reports that every thread has exited.
   void endThreads();
   void onAsyncRecord(const mi::Record& record);
 
  private:
+  [[nodiscard]] bool isDeemphasized(const Context& context, const mi::Frame& frame) const;
+
   StopCache& cache_;
   EventSink& sink_;
   Sources& sources_;
   const GpuThreads& gpu_;
   Libraries& libraries_;
   bool hidesHostThreads_ = false;
+  bool hasNewThreads_ = false;
   std::map<int, std::string> names_;
   Handles<Context> frames_;
   Context selected_;
   bool editorSelectedFrame_ = false;
+  Stop::Reason reason_ = Stop::Reason::Pause;
 };
 
 }  // namespace cudap::debugger

@@ -51,7 +51,7 @@ Task<> StopReporter::reportExistingStop(mi::Stop why, std::optional<GpuThread> f
     stop = {Stop::Reason::Entry, cache.top().thread, "", {}, cache.top().gpu};
     if (!why.signal.empty()) {
       stop.reason = Stop::Reason::Exception;
-      co_await describeSignal(cache, stop, why);
+      co_await describeSignal(cache, deps_.targetControl, stop, why);
       if (stop.gpu != cache.top().gpu) co_await fetchAgain(cache.top(*stop.gpu));
     }
   } catch (const Error&) {
@@ -103,9 +103,9 @@ Task<> StopReporter::fetchAgain(std::optional<Context> top) {
 
 void StopReporter::publish(Stop stop, const std::string& returnedValue) {
   deps_.state.apply(RunEvent::StopPublished);
-  deps_.stacks.onStop();
+  deps_.stacks.onStop(stop);
   deps_.locations.forget();
-  deps_.variables.reset(returnedValue);
+  deps_.variables.reset(returnedValue, {0, stop.thread, 0, stop.gpu});
   picked_.reset();
   std::optional<GpuThreads::DeviceException> faulted;
   if (stopInfo_.stop.gpu && stopInfo_.why.isDeviceException())

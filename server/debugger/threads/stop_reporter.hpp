@@ -35,6 +35,7 @@ class StopReporter {
   struct Dependencies {
     TaskGroup& tasks;
     EventSink& sink;
+    TargetControl& targetControl;
     StopCache& cache;
     Prefetcher& prefetcher;
     ExecutionState& state;

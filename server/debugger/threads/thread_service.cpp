@@ -30,7 +30,7 @@ Task<ExceptionInfo> ThreadService::exceptionInfo(int thread) {
     co_return co_await explainException(cache_, top, info.exceptionEvent);
   if (info.why.isCudaSignal())
     co_return co_await explainCudaFault(cache_, top, info.why, info.stop.wholeWarp);
-  if (!info.why.signal.empty()) co_return co_await explainSignal(cache_, top, info.why);
+  if (info.stop.signal) co_return *info.stop.signal;
   co_return ExceptionInfo{"Stopped by the debugger", info.stop.description};
 }
 

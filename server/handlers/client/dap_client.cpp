@@ -9,6 +9,11 @@ DapClient::DapClient(const Executor& executor, Log& log, std::unique_ptr<transpo
   tasks_.spawn(write());
 }
 
+void DapClient::send(dap::Output output) {
+  if (!capabilities.colours) output.output = ansiFilters_[output.category].feed(output.output);
+  if (!output.output.empty()) enqueue(encoder_.event(dap::Output::event, output));
+}
+
 void DapClient::respond(const dap::RequestId& request, dap::Json body) {
   enqueue(encoder_.response(request, std::move(body)));
 }

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <memory>
 #include <string>
 
 #include "dap/envelope.hpp"
+#include "dap/events.hpp"
+#include "server/support/ansi_filter.hpp"
 #include "server/support/async/task_group.hpp"
 #include "server/support/log.hpp"
 #include "transport/pipe.hpp"
@@ -21,6 +24,8 @@ class DapClient {
   void send(const Event& event) {
     enqueue(encoder_.event(Event::event, event));
   }
+  /// Leaves out the colours for an editor that cannot show them.
+  void send(dap::Output output);
   /// Returns the request's seq.
   template <class Request>
   std::int64_t ask(const Request& request) {
@@ -55,6 +60,9 @@ class DapClient {
     bool progress = false;
     bool invalidation = false;
     bool terminals = false;
+    bool colours = false;
+    /// DAP has no capability for this, and only VS Code does it.
+    bool skipsSubtleFrames = false;
   };
   Capabilities capabilities;
 
@@ -66,6 +74,8 @@ class DapClient {
   Log& log_;
   std::unique_ptr<transport::Pipe> output_;
   dap::Encoder encoder_;
+  /// The key is the category, since a sequence may be split over several events.
+  std::map<std::string, AnsiFilter> ansiFilters_;
   std::string queued_;
   bool writing_ = false;
   bool closed_ = false;

@@ -24,7 +24,10 @@ Task<std::shared_ptr<transport::Process>> GdbBackend::prepare(transport::Prompte
 }
 
 debugger::Program GdbBackend::program() const {
-  return {.path = board_.paths().program, .initScript = initScript_, .printers = printers_};
+  return {.path = board_.paths().program,
+          .initScript = initScript_,
+          .printers = printers_,
+          .debugFolders = board_.debugFolders()};
 }
 
 }  // namespace cudap::session

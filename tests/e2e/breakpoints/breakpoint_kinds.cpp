@@ -282,7 +282,8 @@ TEST_EVERYWHERE("the faulting thread is selected and its signal explained") {
   CHECK(client.locals(stop.top).named("lane").value == "5");
   const Json info = client.request("exceptionInfo", {{"threadId", 2}});
   CHECK(info.at("exceptionId") == "SIGSEGV");
-  CHECK(info.at("description") == "Segmentation fault at address 0x0, through a null pointer.");
+  CHECK(info.at("description") ==
+        "Segmentation fault: an access through a null pointer, at address 0x0.");
   CHECK_HAS(client.expectError("exceptionInfo", {{"threadId", 1}}), "did not stop for");
 }
 

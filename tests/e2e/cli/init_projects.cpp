@@ -143,8 +143,8 @@ TEST_CUSTOM_SETUP("a build gets the SM from the chip or nvidia-smi or setup or n
 }
 
 TEST_ON(PlainGdb, "init: a colcon workspace is built and runs an edit") {
-  const std::string colcon = run({"sh", "-c", "printf %s \"$(command -v colcon)\""});
-  skipIf(colcon.empty(), "it needs colcon, which no command of ./dev installs");
+  const std::string colcon = toolPath("colcon/bin/colcon");
+  if (!fs::exists(colcon)) throw MissingTool("colcon, which comes with micromamba");
   addToPath(rig.board, "colcon", "exec " + colcon + " \"$@\"");
   const Project project(rig);
   const fs::path package = project.folder() / "src/robot/demo";

@@ -164,7 +164,9 @@ TEST_ON(PlainGdb, "noDebug: restart and terminate stop the program") {
   CHECK(client.request("threads").at("threads").empty());
   client.request("restart", {{"arguments", robot}});
   client.awaitOutput("parked on INT\nworking");
-  CHECK_HAS(readFile("/proc/" + std::to_string(rig.pidOf("robot")) + "/status"), "TracerPid:\t0\n");
+  // That process only waits for a crash.
+  CHECK_HAS(readFile("/proc/" + std::to_string(rig.pidOf("robot")) + "/status"),
+            "TracerPid:\t" + std::to_string(rig.pidOf("cudap-tracer")) + "\n");
   client.request("terminate");
   CHECK(client.output().ends_with("working\nparked on INT\n"));
 }

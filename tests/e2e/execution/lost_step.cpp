@@ -126,6 +126,13 @@ TEST_ON_BOARD_AND_HOST("lost step: a tail call and an inlined function are stepp
   CHECK_HAS(resumesIn(client), "Resumed a stray stop");
 }
 
+TEST_ON(CudaGdb, "lost step: a step out through a tail call shows what was returned - cuda-gdb") {
+  rig.runTo("optimised.c", "@tail-call");
+  const Stop stop = client.resume("stepOut");
+  CHECK_HAS(resumesIn(client), "Resumed a stray stop");
+  CHECK(client.locals(stop.top).named("(returned)").value == "0");
+}
+
 TEST_ON_BOARD_AND_HOST("step into the CUDA runtime goes on to the next line") {
   rig.runTo("stray.cu", overCudaFree);
   CHECK(client.resume("stepIn").top.line == lineOf("stray.cu", "the step must end here"));

@@ -198,4 +198,52 @@ TEST_SIMULATED("a kernel can be stepped with no cuobjdump and the user is told w
   CHECK(occurrences(client.output("console"), "Steps in kernels will be slow") == 1);
 }
 
+TEST_SIMULATED("steps in a kernel pass through the toolkit's headers") {
+  needCuda12Cubins();
+  const fs::path source = sourcePath("tests/gpu/functors.cu");
+  live.configuration["program"] = simulatedProgram("functors");
+  client.launch(live.configuration);
+  client.setBreakpoints(source, {lineWith(source, "@start")});
+  client.request("configurationDone");
+  client.awaitStop();
+  for (const auto& [command, mark] :
+       std::vector<std::pair<std::string, std::string>>{{"stepIn", "@index"},
+                                                        {"stepIn", "@invoke"},
+                                                        {"stepIn", "@scale"},
+                                                        {"stepOut", "@invoke"},
+                                                        {"next", "@atomic"},
+                                                        {"stepIn", "@last"}}) {
+    const Stop stop = client.resume(command);
+    INFO(command, " to ", mark);
+    CHECK(stop.top.path == source);
+    CHECK(stop.top.line == lineWith(source, mark));
+    CHECK(live.threadOf(stop) == "0:0");
+    if (command == "stepOut") CHECK(client.locals(stop.top).named("(returned)").value == "6");
+  }
+}
+
+TEST_SIMULATED("without stayInThread, another warp's hit ends a step") {
+  needCuda12Cubins();
+  Json more = skewed();
+  more.update({{"args", {"uneven"}}, {"stayInThread", false}});
+  live.start({onLiveLine("uneven", {{"condition", "threadIdx.x % 32 == 8 && threadIdx.x > 32"}})},
+             more);
+  CHECK(live.threadOf(client.awaitStop()) == "0:40");
+  CHECK(live.threadOf(client.resume("next")) == "0:72");
+}
+
+TEST_SIMULATED("a kernel stops and steps with hundreds of breakpoints") {
+  needCuda12Cubins();
+  std::vector<Json> breakpoints(150, onLiveLine("uneven"));
+  for (std::size_t i = 0; i < breakpoints.size(); ++i)
+    breakpoints[i]["hitCondition"] = std::to_string(i + 1);
+  breakpoints.push_back(onLiveLine("call", {{"condition", "i == 104"}}));
+  live.start(breakpoints);
+  CHECK(live.threadOf(client.awaitStop()) == "1:40");
+  CHECK_HAS(client.gdb("show breakpoint always-inserted"), "is on");
+  CHECK(client.resume("stepIn").top.line == liveLine("callee"));
+  live.setBreakpoints({});
+  CHECK(live.finish() == 0);
+}
+
 }  // namespace cudap::test

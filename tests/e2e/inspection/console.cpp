@@ -149,4 +149,34 @@ TEST_ON(CudaGdbServer, "the console's commands reach only the user's breakpoints
   CHECK(client.output() == "40 whole\n");
 }
 
+TEST_ON(CudaGdb, "a gdb command needs no prefix unless it could be an expression") {
+  const Stop stop = rig.runTo("workers.cpp", "@busy");
+  const auto typed = [&](const char* text) { return client.evaluate(text, "repl").value; };
+  for (const char* command : {"bt", "-exec bt", "bt -3"})
+    CHECK_HAS(typed(command), "callback (id=0)");
+  CHECK_HAS(typed("p id"), " = 0");
+  CHECK_HAS(typed("p/x 17 + id"), " = 0x11");
+  CHECK_HAS(typed("p *&id"), " = 0");
+  CHECK_HAS(typed("info locals"), "sum = ");
+  // These could name variables that are out of scope.
+  for (const char* text : {"n", "next", "until + 1", "p + 1", "d", "finish", "nonsense here"}) {
+    CHECK_HAS(client.expectError("evaluate", {{"expression", text}, {"context", "repl"}}),
+              "No symbol");
+  }
+  CHECK(client.stack(stop.thread).front().line == stop.top.line);
+}
+
+TEST_ON(CudaGdb, "colours reach only an editor that can show them") {
+  const std::string coloured = "\033[1;31mred\033[0m";
+  for (const bool canShow : {false, true}) {
+    Client editor(rig.clientEnvironment());
+    editor.capabilities["supportsANSIStyling"] = canShow;
+    editor.launch(rig.configuration(
+        "", {{"program", nullptr}, {"boardProgram", "/bin/echo"}, {"args", {coloured}}}));
+    editor.request("configurationDone");
+    CHECK(editor.awaitExit() == 0);
+    CHECK(editor.output() == (canShow ? coloured : "red") + "\n");
+  }
+}
+
 }  // namespace cudap::test

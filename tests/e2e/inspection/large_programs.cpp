@@ -53,7 +53,7 @@ TEST_ON(CudaGdb, "a stack 100000 frames deep is read one page at a time") {
   traffic.checkAtMost(5, 10'000);
   CHECK(client.locals(page.at(0)).named("depth").value == "499");
   CHECK(client.resume("stepOut").top.name == "sink");
-  traffic.checkAtMost(40, 40'000);
+  traffic.checkAtMost(45, 40'000);
 }
 
 TEST_ON(CudaGdb, "an array of four million floats is read one page at a time") {

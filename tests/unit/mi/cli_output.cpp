@@ -156,7 +156,7 @@ TEST_CASE("cli output: a listing gives its addresses and its callees") {
             "Dump of assembler code for function f():\n   0x10 <+0>:\tnop\n=> 0x11 <+1>:\tret\n") ==
         std::set<std::uint64_t>{0x10, 0x11});
   CHECK(calleeOf("call   0x1070 <area(int, int)@plt>") == "area(int, int)");
-  CHECK(calleeOf("call   *%rax") == "call   *%rax");
+  CHECK(calleeOf("call   *%rax").empty());
 }
 
 TEST_CASE("cli output: the return addresses of calls are found on x86-64 and aarch64") {

@@ -74,8 +74,7 @@ Task<bool> StepIntoKernel::beginWait(std::vector<mi::Frame> frames) {
   co_await listing.arrival();
   if (!setting.ok()) co_return false;
   const auto breakAt = [this](std::uint64_t address) {
-    waitBreakpoints_[address] = internals_.insert(
-        Command("-break-insert", "-p").argument(thread_).word(fmt::format("*{:#x}", address)));
+    waitBreakpoints_[address] = internals_.insert(breakInThread(thread_, address));
   };
   // The stub has one call for a kernel with arguments, and one for a kernel without.
   for (const mi::Call& call : mi::callsOf(listing.console())) {

@@ -19,9 +19,7 @@ void WarpStepper::arm(bool skipCalls) {
   gdb_.send(Command::evaluate("$cudap_steps = 0"));
   breakpoint_ = internals_.insert(Command::console(
       fmt::format("watch ($cudap_steps = $cudap_steps + 1) / {:#x}", singleStepBudget)));
-  if (!skipCalls) return;
-  gdb_.send(Command::console("skip -rfunction ."));
-  skips_ = gdb_.send(Command::console("info skip"));
+  if (skipCalls) skips_.set({"-rfunction ."});
 }
 
 Task<bool> WarpStepper::stopAt(GpuThread thread, std::uint64_t address) {
@@ -40,13 +38,7 @@ Task<bool> WarpStepper::stopAt(GpuThread thread, std::uint64_t address) {
 
 void WarpStepper::disarm() {
   internals_.removeLater(breakpoint_);
-  const std::optional<Reply> skips = std::exchange(skips_, std::nullopt);
-  if (!skips) return;
-  // The newest skip is in the table's last row, which starts with its number.
-  const std::vector<std::string_view> rows = linesOf(skips->console());
-  const std::string_view row = rows.empty() ? "" : trimmed(rows.back());
-  if (row.ends_with(" ."))
-    gdb_.sendLater(Command::console(fmt::format("skip delete {}", row.substr(0, row.find(' ')))));
+  skips_.clear();
 }
 
 bool WarpStepper::explains(const mi::Stop& stop) const { return breakpoint_.caused(stop); }

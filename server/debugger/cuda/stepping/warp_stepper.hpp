@@ -4,6 +4,7 @@
 
 #include "mi/results.hpp"
 #include "server/debugger/breakpoints/internal_breakpoints.hpp"
+#include "server/debugger/gdb/skips.hpp"
 #include "server/debugger/gdb/stop_cache.hpp"
 
 namespace cudap::debugger {
@@ -20,7 +21,7 @@ namespace cudap::debugger {
 class WarpStepper {
  public:
   WarpStepper(GdbClient& gdb, InternalBreakpoints& internals, StopCache& cache)
-      : gdb_(gdb), internals_(internals), cache_(cache) {}
+      : gdb_(gdb), internals_(internals), cache_(cache), skips_(gdb) {}
 
   /// Prepares for a step command. With `skipCalls`, gdb's `step` goes over calls as `next` would.
   void arm(bool skipCalls);
@@ -35,8 +36,7 @@ class WarpStepper {
   InternalBreakpoints& internals_;
   StopCache& cache_;
   InternalBreakpoint breakpoint_;
-  /// The reply to `info skip`, which has the number of the skip that `arm` has added.
-  std::optional<Reply> skips_;
+  Skips skips_;
 };
 
 /// cuda-gdb reads a function's SASS to step it quickly, and hangs if it cannot. In that case this

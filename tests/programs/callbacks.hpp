@@ -1,0 +1,7 @@
+#pragma once
+
+#include <functional>
+
+extern volatile int work;
+
+std::function<void()> distantCallback();
