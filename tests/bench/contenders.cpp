@@ -12,8 +12,6 @@ std::string sshThrough(const Board& board, const Relay& relay) {
   return fmt::format("ssh -T -F {} -p {} board", board.sshConfig().string(), relay.port());
 }
 
-fs::path cudaGdb() { return toolPath("cuda/bin/cuda-gdb"); }
-
 std::vector<std::string> commandOf(const Board& board, Contender contender, const Relay& relay) {
   const fs::path cdt = toolPath("cdt/node_modules/cdt-gdb-adapter/dist");
   switch (contender) {
@@ -66,6 +64,8 @@ Json configurationOf(const Board& board, Contender contender, const Relay& relay
 }
 
 }  // namespace
+
+fs::path cudaGdb() { return toolPath("cuda/bin/cuda-gdb"); }
 
 const char* nameOf(Contender contender) {
   constexpr std::array names = {"cudap",

@@ -12,6 +12,7 @@ using Delay = std::chrono::milliseconds;
 
 enum class Contender { Cudap, CudapOnHost, GdbDap, CdtOnBoard, CdtWithSysroot, CdtOnHost };
 const char* nameOf(Contender contender);
+fs::path cudaGdb();
 
 /// Puts the program where the peers expect it, and copies its libraries for the one with a sysroot.
 void provideForPeers(const Board& board, const Workload& workload);

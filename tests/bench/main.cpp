@@ -9,7 +9,7 @@
 int main(int count, char** arguments) try {
   using namespace cudap::test;
   using Part = std::pair<std::string_view, void (*)(const Bench&)>;
-  constexpr std::array<Part, 10> parts = {{{"peers", comparePeers},
+  constexpr std::array<Part, 11> parts = {{{"peers", comparePeers},
                                            {"requests", timeRequests},
                                            {"formatters", timeFormatters},
                                            {"kernel", timeKernelSteps},
@@ -18,6 +18,7 @@ int main(int count, char** arguments) try {
                                            {"reconnect", timeReconnect},
                                            {"footprint", measureFootprint},
                                            {"growth", measureGrowth},
+                                           {"load", measureLoad},
                                            {"projects", timeLargeProjects}}};
   const std::vector<std::string_view> wanted(arguments + 1, arguments + count);
   for (const std::string_view name : wanted) {

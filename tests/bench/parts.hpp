@@ -29,6 +29,8 @@ void timeReconnect(const Bench& bench);
 void measureFootprint(const Bench& bench);
 /// Ten times the locals, threads, breakpoints and output.
 void measureGrowth(const Bench& bench);
+/// Many breakpoints, threads, libraries and hits, and steps through a library.
+void measureLoad(const Bench& bench);
 /// Large source trees and large libraries.
 void timeLargeProjects(const Bench& bench);
 
