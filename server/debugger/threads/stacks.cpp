@@ -60,11 +60,15 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
     co_await reply.success();
     frames = mi::framesOf(reply.results());
   }
-  const auto users = std::ranges::find_if(frames, [this](const mi::Frame& frame) {
-    return frame.file.starts_with('/') && !sources_.isLibrary(frame.file);
-  });
-  const int faultLevel =
-      reason_ == Stop::Reason::Exception && users != frames.end() ? users->level : 0;
+  int faultLevel = 0;
+  if (reason_ == Stop::Reason::Exception) {
+    // A library with debug information names the folder that it was built in, which is gone.
+    co_await sources_.locate(filesOf(frames));
+    const auto users = std::ranges::find_if(frames, [this](const mi::Frame& frame) {
+      return !sources_.of(frame.file).path.empty() && !sources_.isLibrary(frame.file);
+    });
+    if (users != frames.end()) faultLevel = users->level;
+  }
   const int hidden = firstShownFrame(context).frame;
   start = std::min(start, std::numeric_limits<int>::max() - maxFrames - hidden) + hidden;
   const int end = start + (count == 0 ? maxFrames : std::min(count, maxFrames));
