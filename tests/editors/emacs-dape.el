@@ -21,7 +21,8 @@
   "Run `dape' on the configuration cudap with ATTRIBUTES, and unlock the key."
   (setq cudap-test-replies
         `(("Run adapter"
-           . ,(concat "\C-a\C-k"
+           ;; What dape suggests depends on the machine, and C-k fails on an empty line.
+           . ,(concat "x\C-a\C-k"
                       (string-replace
                        " " "\C-q "
                        (mapconcat #'prin1-to-string

@@ -73,7 +73,7 @@ local function wait_for_end()
   wait_for("cudap to exit", function()
     return lua([[return require("dap").session() == nil]]) and adapter_count() == 0
   end)
-  if has(messages(), "exited with") then
+  if has(messages(), "`cudap` exited with") then
     local stderr = vim.fn.readfile(state .. "/nvim/dap-cudap-stderr.log")
     error("cudap failed as it exited:\n" .. table.concat(stderr, "\n"))
   end
@@ -305,7 +305,7 @@ test("attach offers the processes", function()
   lua([[require("dap").terminate()]])
   wait_for_end()
   assert(not traced())
-  sleeper:kill("TERM")
+  sleeper:kill("sigterm")
 end)
 
 test(":CudapDoctor logs in from a terminal, and its checklist stays", function()
