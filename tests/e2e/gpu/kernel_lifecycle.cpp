@@ -84,13 +84,25 @@ bool hasStaleServer(const Rig& rig) {
          (debuggerIs("cuda-11.2") || debuggerIs("cuda-11.8") || debuggerIs("cuda-12.2"));
 }
 
-void checkRestartKeepsGdb(const Live& live, const std::string& reason) {
-  CHECK(live.client.awaitStop().reason == reason);
-  const int gdb = live.rig == nullptr ? 0 : live.rig->pidOf("cuda-gdb");
+/// Restarts, and returns whether the same gdb serves the new run.
+bool restartKeepsGdb(const Live& live, const std::string& reason) {
+  const auto gdb = [&] { return live.rig == nullptr ? 0 : live.rig->pidOf("cuda-gdb"); };
+  const int before = gdb();
   live.client.request("restart");
   CHECK(live.client.awaitStop().reason == reason);
-  if (live.rig != nullptr)
-    CHECK((live.rig->pidOf("cuda-gdb") == gdb) == !hasStaleServer(*live.rig));
+  return gdb() == before;
+}
+
+void checkRestartKeepsGdb(const Live& live, const std::string& reason) {
+  CHECK(live.client.awaitStop().reason == reason);
+  bool kept = restartKeepsGdb(live, reason);
+  if (live.rig == nullptr) return;
+  const bool isExpected = !hasStaleServer(*live.rig);
+  // On a busy machine, cuda-gdb 12.9 can fail an assertion in regcache.c as it detaches through its
+  // server. That restart must still succeed, with a new gdb.
+  const int retries = isExpected && live.rig->setup != Setup::CudaGdb ? 2 : 0;
+  for (int i = 0; i < retries && !kept; ++i) kept = restartKeepsGdb(live, reason);
+  CHECK(kept == isExpected);
 }
 
 void attachToKernel(Live& live, Client& client) {
