@@ -140,6 +140,12 @@ constexpr auto table = std::to_array<Attribute>({
      [](const Value& value, Launch& launch) {
        if (value.present()) launch.stopTimeout = value.seconds(0);
      }},
+    {"children", program, types::children,
+     "Debugs the processes that the program starts, each in a session of its own. `true` takes "
+     "your own programs and Python. A list has patterns for names or command lines, such as "
+     "`talker` or `*train.py*`. The program may then be a script. See "
+     "[Child processes](applications.md#child-processes).",
+     [](const Value& value, Launch& launch) { launch.children = childrenIn(value); }},
 
     {"processId", attaching, types::processId,
      "The id of the process on the board, which keeps running afterwards. If no attribute names a "
@@ -158,6 +164,10 @@ constexpr auto table = std::to_array<Attribute>({
        if (launch.waitFor && launch.processName.empty())
          value.refuse("has nothing to wait for", R"(Set "processName".)");
      }},
+    {"parentSession", attaching, types::string,
+     "With `processId`, this attaches to a child that `children` has found. cudap writes such a "
+     "configuration itself, and the rest of the settings are the parent's.",
+     [](const Value& value, Launch& launch) { launch.parentSession = value.string(); }},
     {"coreFile", attaching, types::localOrBoardPath,
      "A core dump of `program` or `boardProgram`, on this machine or else on the board. It is "
      "opened on the board, where its libraries are.",

@@ -99,6 +99,15 @@ struct UserCode {
   bool operator==(const UserCode&) const = default;
 };
 
+/// Which descendants of the launched program get a session of their own.
+struct Children {
+  bool followed = false;
+  /// Without patterns, the user's own programs and Python match.
+  std::vector<std::string> patterns;
+
+  bool operator==(const Children&) const = default;
+};
+
 struct Container {
   std::string name;
   /// This is `docker`, or the command to use in its place.
@@ -148,11 +157,14 @@ struct Launch {
   /// The name has no "SIG" in front.
   std::string stopSignal = "INT";
   std::chrono::milliseconds stopTimeout{2000};
+  Children children;
 
   /// The id is 0 if the process is to be found by name, or chosen by the user.
   int processId = 0;
   std::string processName;
   bool waitFor = false;
+  /// If that process is a child that waits for its session, this is where its parent's listens.
+  std::string parentSession;
   LocalOrBoardPath coreFile;
   LocalOrBoardPath gpuCoreFile;
 

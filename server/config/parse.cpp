@@ -51,6 +51,14 @@ Launch parseLaunch(const nlohmann::json& configuration, bool attach) {
     all["useServer"].refuse("is false, but a debugger on the host needs a server on the board",
                             R"(Remove it, or set "debuggerOn" to "board".)");
   }
+  if (launch.children.followed && attach) {
+    all["children"].refuse("works only for a program that cudap starts",
+                           R"(Set "request" to "launch", or remove it.)");
+  }
+  if (launch.children.followed && launch.usesServer()) {
+    all["children"].refuse("cannot work through a debug server, which loses sight of them",
+                           R"(Remove "useServer", "serverPath" and "debuggerOn".)");
+  }
   if (launch.needsProgram() && launch.program.empty() && launch.boardProgram.empty()) {
     throw Error(Error::Kind::Configuration, "The launch configuration names no program.",
                 "Set \"program\" to an executable on this machine, or \"boardProgram\" to one on "

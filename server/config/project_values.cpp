@@ -116,6 +116,14 @@ std::vector<std::string> libraryPatternsIn(const Value& value) {
   return patterns;
 }
 
+Children childrenIn(const Value& value) {
+  const std::string word = value.isString() ? value.string() : "";
+  if (value.isTrue() || value.isFalse() || word == "true" || word == "false")
+    return {value.boolean(), {}};
+  const std::vector<std::string> patterns = libraryPatternsIn(value);
+  return {!patterns.empty(), patterns};
+}
+
 void readProgram(const Value& value, Launch& launch) {
   if (!value.present()) return;
   if (launch.build.command.empty()) {

@@ -9,6 +9,7 @@ namespace cudap::config {
 Build buildIn(const Value& value);
 std::vector<Deployment> deploymentsIn(const Value& value);
 std::optional<Container> containerIn(const Value& value);
+Children childrenIn(const Value& value);
 std::vector<std::string> libraryPatternsIn(const Value& value);
 
 /// Sets `program`, or `boardProgram` if the build on the board makes the program.

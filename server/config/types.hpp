@@ -21,6 +21,9 @@ inline constexpr Type boolean{"boolean", R"({"type": "boolean", "default": true}
 inline constexpr Type words{
     "array or string",
     R"({"type": ["array", "string"], "items": {"type": ["string", "number", "boolean"]}, "default": []})"};
+inline constexpr Type children{
+    "boolean or array",
+    R"({"type": ["boolean", "array", "string"], "items": {"type": "string"}, "default": true})"};
 inline constexpr Type array{"array", R"({"type": "array"})"};
 inline constexpr Type object{"object", R"({"type": "object"})"};
 inline constexpr Type any{"any", "{}"};

@@ -59,6 +59,8 @@ bool Value::isObject() const { return json().is_object(); }
 
 bool Value::isString() const { return json().is_string(); }
 
+bool Value::isTrue() const { return json() == true; }
+
 bool Value::isFalse() const { return json() == false; }
 
 std::vector<Value> Value::elements() const {

@@ -24,6 +24,7 @@ class Value : private JsonField {
   [[nodiscard]] bool present() const;
   [[nodiscard]] bool isObject() const;
   [[nodiscard]] bool isString() const;
+  [[nodiscard]] bool isTrue() const;
   [[nodiscard]] bool isFalse() const;
   Value operator[](const std::string& key) const { return Value(JsonField::operator[](key)); }
   [[nodiscard]] std::vector<Value> elements() const;
