@@ -3,6 +3,9 @@
 set(agent_folder "${PROJECT_BINARY_DIR}/agent")
 file(GLOB_RECURSE agent_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/server/agent/*.cpp")
 file(GLOB_RECURSE agent_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/server/agent/*.hpp")
+# This is a library that gdb preloads, and that the agent carries.
+set(fork_hook_source "${PROJECT_SOURCE_DIR}/server/agent/children/fork_hook.cpp")
+list(REMOVE_ITEM agent_sources "${fork_hook_source}")
 
 # Sets `missing` to what this machine lacks, if anything.
 function(cudap_find_agent_tools cpu)
@@ -36,9 +39,15 @@ function(cudap_embed_agents target source)
     list(APPEND agents "${agent}")
     cudap_find_agent_tools(${cpu})
     if(NOT missing)
-      add_custom_command(OUTPUT "${agent}" DEPENDS ${agent_sources} ${agent_headers} VERBATIM
+      set(hook "${agent_folder}/fork-hook-${cpu}.so")
+      add_custom_command(OUTPUT "${agent}" BYPRODUCTS "${hook}" VERBATIM
+        DEPENDS ${agent_sources} ${agent_headers} "${fork_hook_source}"
+        COMMAND "${CUDAP_AGENT_COMPILER_${cpu}}" -std=c++20 -O2 -Wall -Wextra -shared -fPIC -s -nostdlib
+          -fno-exceptions -fno-stack-protector -fvisibility=hidden "-I${PROJECT_SOURCE_DIR}"
+          "${fork_hook_source}" -o "${hook}"
         COMMAND "${CUDAP_AGENT_COMPILER_${cpu}}" -std=c++20 -O2 -Wall -Wextra -static -s -pthread
           -ffunction-sections -fdata-sections -Wl,--gc-sections "-I${PROJECT_SOURCE_DIR}"
+          "-DCUDAP_FORK_HOOK=\"${hook}\""
           -isystem "${agent_folder}/include" "${agent_folder}/unity.cpp"
           "${CUDAP_AGENT_ZSTD_${cpu}}" -o "${agent}")
       continue()
@@ -56,7 +65,9 @@ function(cudap_embed_agents target source)
     OBJECT_DEPENDS "${agents}" COMPILE_DEFINITIONS "CUDAP_AGENT_FOLDER=\"${agent_folder}\"")
 
   # Only the linter and editors use this target, for its compile commands.
-  add_library(agent OBJECT EXCLUDE_FROM_ALL ${agent_sources})
+  add_library(agent OBJECT EXCLUDE_FROM_ALL ${agent_sources} "${fork_hook_source}")
+  set_source_files_properties("${fork_hook_source}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_compile_definitions(agent PRIVATE CUDAP_FORK_HOOK="/dev/null")
   target_include_directories(agent PRIVATE "${PROJECT_SOURCE_DIR}")
   target_include_directories(agent SYSTEM PRIVATE "${agent_folder}/include")
 endfunction()

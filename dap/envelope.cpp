@@ -86,7 +86,8 @@ Incoming decodeMessage(std::string_view body) {
   Json::sax_parse(body, &scanner);
 
   Incoming incoming;
-  if (scanner.problem.empty() && scanner.type == "response" && scanner.command == "runInTerminal") {
+  if (scanner.problem.empty() && scanner.type == "response" &&
+      (scanner.command == "runInTerminal" || scanner.command == "startDebugging")) {
     Json message = Json::parse(body);
     incoming.response = {
         message["request_seq"].is_number_integer() ? message["request_seq"].get<std::int64_t>() : 0,

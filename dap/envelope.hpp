@@ -56,6 +56,8 @@ class Encoder {
   std::string failure(const RequestId& request, const Failure& failure);
   std::string event(std::string_view name, Json body);
   std::string request(std::string_view command, Json arguments);
+  /// Gives a message of another encoder's the next number.
+  std::string renumber(Json message) { return finish(std::move(message), nullptr); }
   [[nodiscard]] std::int64_t lastSeq() const { return lastSeq_; }
 
  private:

@@ -16,7 +16,7 @@ constexpr std::string_view headerEnd = "\r\n\r\n";
                      "each ended by CR LF.");
 }
 
-std::size_t parseLength(std::string_view value) {
+std::size_t parseLength(std::string_view value, std::size_t maxSize) {
   value.remove_prefix(std::min(value.find_first_not_of(" \t"), value.size()));
   value = value.substr(0, value.find_last_not_of(" \t") + 1);
   std::size_t length = 0;
@@ -24,20 +24,20 @@ std::size_t parseLength(std::string_view value) {
   if (error == std::errc::invalid_argument || end != value.data() + value.size()) {
     refuseHeader("The Content-Length \"" + std::string(value) + "\" is not a number.");
   }
-  if (error != std::errc() || length > maxMessageSize) {
+  if (error != std::errc() || length > maxSize) {
     throw FramingError("A message of " + std::string(value) +
                        " bytes is over the limit of 16 MiB. Send less in one request.");
   }
   return length;
 }
 
-std::size_t contentLength(std::string_view header) {
+std::size_t contentLength(std::string_view header, std::size_t maxSize) {
   constexpr std::string_view name = "content-length:";
   const auto lower = [](unsigned char c) { return std::tolower(c); };
   while (!header.empty()) {
     const std::string_view line = header.substr(0, header.find(lineEnd));
     if (std::ranges::equal(line.substr(0, name.size()), name, {}, lower)) {
-      return parseLength(line.substr(name.size()));
+      return parseLength(line.substr(name.size()), maxSize);
     }
     header.remove_prefix(std::min(line.size() + lineEnd.size(), header.size()));
   }
@@ -61,7 +61,7 @@ std::optional<std::string> Framer::next() {
       if (window.size() == maxHeaderSize) refuseHeader("A message's header does not end.");
       return std::nullopt;
     }
-    bodySize_ = contentLength(window.substr(0, end));
+    bodySize_ = contentLength(window.substr(0, end), maxSize_);
     consumed_ += end + headerEnd.size();
   }
   if (buffer_.size() - consumed_ < *bodySize_) return std::nullopt;

@@ -19,11 +19,14 @@ class FramingError : public std::runtime_error {
 /// Cuts a byte stream into message bodies.
 class Framer {
  public:
+  explicit Framer(std::size_t maxSize = maxMessageSize) : maxSize_(maxSize) {}
+
   void feed(std::string_view chunk);
   /// Returns the next body once all of it has arrived. Throws FramingError.
   std::optional<std::string> next();
 
  private:
+  std::size_t maxSize_;
   std::string buffer_;
   std::size_t consumed_ = 0;
   std::optional<std::size_t> bodySize_;

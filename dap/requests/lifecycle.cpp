@@ -8,6 +8,7 @@ Initialize::Initialize(const Field& arguments)
       supportsProgressReporting(arguments["supportsProgressReporting"].boolean(false)),
       supportsInvalidatedEvent(arguments["supportsInvalidatedEvent"].boolean(false)),
       supportsRunInTerminalRequest(arguments["supportsRunInTerminalRequest"].boolean(false)),
+      supportsStartDebuggingRequest(arguments["supportsStartDebuggingRequest"].boolean(false)),
       supportsAnsiStyling(arguments["supportsANSIStyling"].boolean(false)),
       clientId(arguments["clientID"].stringOrEmpty()) {
   if (arguments["pathFormat"].stringOrEmpty() == "uri") {
@@ -39,6 +40,10 @@ void to_json(Json& json, const RunInTerminal& request) {
           {"title", request.title},
           {"cwd", request.cwd},
           {"args", request.args}};
+}
+
+void to_json(Json& json, const StartDebugging& request) {
+  json = {{"request", request.configuration["request"]}, {"configuration", request.configuration}};
 }
 
 }  // namespace cudap::dap

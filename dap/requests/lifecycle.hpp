@@ -18,6 +18,7 @@ struct Initialize {
   bool supportsProgressReporting;
   bool supportsInvalidatedEvent;
   bool supportsRunInTerminalRequest;
+  bool supportsStartDebuggingRequest;
   bool supportsAnsiStyling;
   std::string clientId;
 };
@@ -84,7 +85,8 @@ struct Answer {
   std::optional<std::string> answer;
 };
 
-/// This is the only request that cudap sends to the editor.
+// cudap sends these two to the editor.
+
 struct RunInTerminal {
   static constexpr const char* command = "runInTerminal";
   std::string title;
@@ -92,5 +94,12 @@ struct RunInTerminal {
   std::vector<std::string> args;
 };
 void to_json(Json& json, const RunInTerminal& request);
+
+struct StartDebugging {
+  static constexpr const char* command = "startDebugging";
+  /// This has a "request" too.
+  Json configuration;
+};
+void to_json(Json& json, const StartDebugging& request);
 
 }  // namespace cudap::dap

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "mi/record.hpp"
 #include "server/support/text.hpp"
 
 namespace cudap::mi {
@@ -59,6 +58,15 @@ std::optional<std::string> unmappedLibraryOf(std::string_view warning) {
   const std::size_t end = warning.rfind('"');
   if (!warning.starts_with(start) || end < start.size()) return std::nullopt;
   return std::string(warning.substr(start.size(), end - start.size()));
+}
+
+std::optional<std::string> executedProgramOf(const Record& record) {
+  constexpr std::string_view mark = " is executing new program: ";
+  if (record.kind != Record::Kind::Console || !record.text.starts_with("process "))
+    return std::nullopt;
+  const std::size_t at = record.text.find(mark);
+  if (at == std::string::npos) return std::nullopt;
+  return std::string(trimmed(std::string_view(record.text).substr(at + mark.size())));
 }
 
 std::optional<FatalSignal> fatalSignalOf(std::string_view text) {

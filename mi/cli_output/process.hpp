@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "mi/record.hpp"
+
 // Reads what gdb's console commands print about a process or a core dump, and its libraries.
 namespace cudap::mi {
 
@@ -22,6 +24,9 @@ std::optional<std::uint64_t> interpreterAddressOf(std::string_view table);
 
 /// Reads the path from cuda-gdb's warning that it has failed to map a library.
 std::optional<std::string> unmappedLibraryOf(std::string_view warning);
+
+/// Reads the new program's path from the console line that reports an `exec`.
+std::optional<std::string> executedProgramOf(const Record& record);
 
 struct FatalSignal {
   /// Such as "SIGSEGV".

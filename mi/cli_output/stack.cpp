@@ -12,6 +12,13 @@ std::optional<std::uint64_t> addressAfter(std::string_view label, std::string_vi
   return at == std::string_view::npos ? std::nullopt : parseAddress(text.substr(at + label.size()));
 }
 
+/// The target id is like 'Thread 0x7f00 (LWP 12)', 'LWP 12', 'process 12', or 'Thread 11.12'.
+int kernelIdIn(std::string_view line) {
+  line = line.substr(0, line.find_last_of("0123456789") + 1);
+  const std::string digits(line.substr(line.find_last_not_of("0123456789") + 1));
+  return Value{"", digits, {}}.integer().value_or(0);
+}
+
 }  // namespace
 
 std::vector<Thread> threadsOf(std::string_view found) {
@@ -29,6 +36,7 @@ std::vector<Thread> threadsOf(std::string_view found) {
     const int id = Value{"", number, {}}.integer().value_or(0);
     if (threads.empty() || threads.back().id != id)
       threads.push_back({id, std::string(line.substr(quote + 1, line.size() - quote - 2))});
+    if (line.substr(0, quote).ends_with("target id ")) threads.back().kernelId = kernelIdIn(line);
   }
   return threads;
 }

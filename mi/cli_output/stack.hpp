@@ -12,6 +12,8 @@ namespace cudap::mi {
 struct Thread {
   int id = 0;
   std::string name;
+  /// This is its id in the kernel, or 0 if gdb does not tell.
+  int kernelId = 0;
 };
 /// Reads the output of `thread find .`.
 std::vector<Thread> threadsOf(std::string_view found);

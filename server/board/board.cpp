@@ -28,15 +28,25 @@ std::string nameOf(const std::string& path) { return std::filesystem::path(path)
 }  // namespace
 
 Board::Board(TaskGroup& tasks, Log& log, BoardConnection& connection, config::Launch& launch,
-             const Hooks& hooks)
+             const Hooks& hooks, Board* parent)
     : tasks_(tasks),
       log_(log),
       launch_(launch),
       hooks_(hooks),
+      parent_(parent),
       agents_(tasks, connection, launch,
-              {hooks.notice, hooks.onLost,
-               [this](const agent::Fields& event) { watchdog_.onEvent(event); }}),
+              {hooks.notice,
+               [this](const std::string& cause) {
+                 children_.stopWaiting();
+                 hooks_.onLost(cause);
+               },
+               [this](const agent::Fields& event) {
+                 watchdog_.onEvent(event);
+                 children_.onEvent(event);
+               }},
+              parent != nullptr ? &parent->agent() : nullptr),
       watchdog_(agents_.target(), hooks.watchdog),
+      children_(agents_.target(), {hooks.notice, hooks.onChild}),
       terminal_(tasks, [this](std::string text) { return showOutput(std::move(text)); }),
       editorTerminal_(tasks),
       runner_(tasks),
@@ -53,6 +63,7 @@ Task<> Board::startAgents(Watchdog::Options options) {
         co_await enterContainer(agents_.insideWithoutAgent(), agents_.login(), launch_);
   co_await agents_.startOthers();
   watchdog_.configure(options, launch_.stopTimeout);
+  if (launch_.children.followed && !launch_.noDebug) children_.follow(launch_.children);
   files_.emplace(
       userAgent(), uploads_,
       FileSession::Options{projectFolder(launch_), Project::launchKind(launch_), hooks_.notice});
@@ -63,6 +74,17 @@ Task<> Board::startAgents(Watchdog::Options options) {
   folderMaker.setFailure("Cannot make the project's folder in the container", R"(Set "boardDir".)");
   const agent::Fields call = {"make_project_folder", projectFolder(launch_)};
   co_await folderMaker.call(call);
+}
+
+Task<> Board::joinParent(const ChildProcess& child) {
+  paths_ = parent_->paths_;
+  paths_.program = child.executable;
+  paths_.cwd = child.cwd;
+  debugFolders_ = parent_->debugFolders_;
+  co_await agents_.startLogin();
+  // As for any process that gdb attaches to, its group is not this run's to end.
+  watchdog_.configure({}, launch_.stopTimeout);
+  parent_->children_.share(agent());
 }
 
 bool Board::hasProjectWork() const { return Project::hasWork(launch_); }
@@ -127,9 +149,34 @@ Task<> Board::provideDebugFiles() {
   }
 }
 
+Task<bool> Board::programIsScript() {
+  const std::vector<elf::Range> magic(1, {0, 4});
+  const std::vector<std::string> parts = co_await sources_.readRanges(paths_.program, magic);
+  co_return !parts.empty() && parts.front() != "\177ELF";
+}
+
+std::vector<config::Deployment> Board::copies() const {
+  if (parent_ != nullptr) return parent_->copies();
+  std::vector<config::Deployment> all;
+  for (const auto& [local, board] : launch_.deploy) {
+    const std::string place = board.starts_with('/')   ? board
+                              : board.starts_with('~') ? paths_.home + board.substr(1)
+                                                       : paths_.folder + "/" + board;
+    all.push_back({local, board.ends_with('/') ? place + nameOf(local) : place});
+  }
+  if (deploys(launch_)) all.push_back({launch_.program, paths_.program});
+  return all;
+}
+
 Task<> Board::provideProgramAndLauncher() {
   co_await provideProgram();
   agent::LaunchSettings settings{paths_.program, launch_.args, paths_.cwd, "", {}};
+  if (launch_.children.followed && !launch_.noDebug) launchesScript_ = co_await programIsScript();
+  if (launchesScript_) {
+    const agent::Fields shell = {"-c", R"(exec "$0" "$@")", paths_.program};
+    settings.arguments.insert(settings.arguments.begin(), shell.begin(), shell.end());
+    settings.program = scriptShell;
+  }
   if (launch_.editorTerminal) {
     hooks_.progress("Opening a terminal", std::nullopt);
     const std::string type = co_await editorTerminal_.open(hooks_.openTerminal, terminal_);
@@ -214,6 +261,7 @@ bool Board::filesAreCurrent() const {
 
 Task<> Board::release() {
   released_ = true;
+  children_.stopWaiting();
   co_await agents_.finish();
   // A terminal that takes no more output must not hold up the end.
   const Timer stuck(tasks_.executor(), std::chrono::seconds(5),

@@ -10,6 +10,7 @@
 #include "server/board/files/library_cache.hpp"
 #include "server/board/files/source_files.hpp"
 #include "server/board/probe/launch_probe.hpp"
+#include "server/board/process/child_processes.hpp"
 #include "server/board/process/editor_terminal.hpp"
 #include "server/board/process/host_side.hpp"
 #include "server/board/process/runner.hpp"
@@ -29,6 +30,8 @@ namespace cudap::board {
 /// only then destroys the board.
 class Board {
  public:
+  static constexpr const char* scriptShell = "/bin/sh";
+
   struct Hooks {
     std::function<void(const std::string&)> notice;
     /// Gets what a step is doing, and how far it is if that is known.
@@ -41,12 +44,17 @@ class Board {
     /// Gets the cause if an agent or the link to it ends before `release`.
     std::function<void(const std::string&)> onLost;
     Watchdog::Hooks watchdog;
+    std::function<void(const ChildProcess&)> onChild;
   };
 
   /// All arguments but the hooks must outlive the board. The steps add to `launch` what they learn
-  /// for `env` and `sourceMap`.
+  /// for `env` and `sourceMap`. For a child's run, `parent` must live until `release` has returned.
+  /// It is null for any other.
   Board(TaskGroup& tasks, Log& log, BoardConnection& connection, config::Launch& launch,
-        const Hooks& hooks);
+        const Hooks& hooks, Board* parent);
+
+  /// This is the only step of a child's run. All else is as its parent's steps have left it.
+  Task<> joinParent(const ChildProcess& child);
 
   /// This is the first step. It enters the container, if there is one.
   Task<> startAgents(Watchdog::Options options);
@@ -85,6 +93,10 @@ class Board {
   [[nodiscard]] const BoardPaths& paths() const { return paths_; }
   /// gdb finds separate debug information in these folders, on its own machine.
   [[nodiscard]] const std::vector<std::string>& debugFolders() const { return debugFolders_; }
+  /// Returns where the local `program` and each entry of `deploy` are on the board.
+  [[nodiscard]] std::vector<config::Deployment> copies() const;
+  /// Whether gdb starts a shell, which then becomes the program, since that is a script.
+  [[nodiscard]] bool launchesScript() const { return launchesScript_; }
   /// This command becomes the program.
   [[nodiscard]] std::string launcher() { return agent().program() + " launch"; }
   /// This agent runs the debugger and the program.
@@ -93,7 +105,9 @@ class Board {
   AgentClient& userAgent() { return agents_.user(); }
   TaskGroup& tasks() { return tasks_; }
   Watchdog& watchdog() { return watchdog_; }
-  Terminal& terminal() { return terminal_; }
+  ChildProcesses& children() { return children_; }
+  /// A child writes to its parent's terminal.
+  Terminal& terminal() { return parent_ != nullptr ? parent_->terminal_ : terminal_; }
   HostSide& host() { return host_; }
   LibraryCache& libraries() { return libraries_; }
   SourceFiles& sources() { return sources_; }
@@ -103,6 +117,7 @@ class Board {
   /// another launch is replacing it, or if it is not a copy of the version with `localStamp`.
   Task<std::string> lockProgram(std::string localStamp);
   Task<> provideDebugFiles();
+  Task<bool> programIsScript();
   /// Returns the text about the stack of a program that has crashed with no debugger, if there is
   /// one.
   Task<std::string> readBacktrace();
@@ -115,10 +130,12 @@ class Board {
   Log& log_;
   config::Launch& launch_;
   Hooks hooks_;
+  Board* parent_;
   Agents agents_;
   /// If the program is in a container, this is what can be learnt only outside it.
   ScriptValues containerHostFacts_;
   Watchdog watchdog_;
+  ChildProcesses children_;
   Terminal terminal_;
   EditorTerminal editorTerminal_;
   Runner runner_;
@@ -130,6 +147,7 @@ class Board {
   /// This holds the lock on the program.
   std::optional<FileService> programLock_;
   bool programIsCurrent_ = false;
+  bool launchesScript_ = false;
   BoardPaths paths_;
   std::vector<std::string> debugFolders_;
   /// These identify the local files as they were when the board was probed.

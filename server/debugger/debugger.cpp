@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "mi/cli_output/process.hpp"
 #include "server/debugger/cuda/diagnostics.hpp"
 #include "server/debugger/execution/controller.hpp"
 #include "server/debugger/gdb/messages.hpp"
@@ -51,7 +52,8 @@ struct Debugger::Impl {
                               logpoints,       sources, launch};
   CodeLocations locations{gdb, cache, sources, launch.sourceMap};
   GpuThreads gpuThreads{cache, sink};
-  Stacks stacks{cache, sink, sources, gpuThreads, libraries};
+  PythonStacks pythonStacks{gdb, cache, modules, sources};
+  Stacks stacks{cache, sink, sources, gpuThreads, libraries, pythonStacks};
   VariableStore variables{gdb, cache, formatters, sink};
   Disassembler disassembler{cache, sources};
 
@@ -74,10 +76,13 @@ struct Debugger::Impl {
                                   reporter, stacks, gpuThreads, variables};
 
   CoreDump dump{};
+  bool isScriptShell = false;
 
   bool intercept(const mi::Record& record) {
     if (sysroot) sysroot->onStreamRecord(record);
     controller.onStreamRecord(record);
+    if (const std::optional<std::string> program = mi::executedProgramOf(record))
+      modules.addProgram(*program);
     return breakpoints.onStreamRecord(record) || logpoints.onStreamRecord(record) ||
            diagnostics.onStreamRecord(record);
   }
@@ -87,13 +92,17 @@ struct Debugger::Impl {
     controller.onAsyncRecord(record);
     breakpoints.onAsyncRecord(record);
     stacks.onAsyncRecord(record);
+    pythonStacks.onAsyncRecord(record);
     variables.onAsyncRecord(record);
     modules.onAsyncRecord(record);
     indexes.onAsyncRecord(record);
     libraries.onAsyncRecord(record);
   }
 
-  Task<> onProgramLoaded(std::string path, GdbFeatures features) {
+  Task<> onProgramLoaded(Program program, GdbFeatures features) {
+    const std::string& path = program.path;
+    isScriptShell = program.isScriptShell;
+    pythonStacks.setProgram(program);
     gdb.setFeatures(features);
     variables.setFeatures(features);
     // The user's commands may have set breakpoints.
@@ -169,7 +178,7 @@ void Debugger::useSysroot(const Sysroot& sysroot) {
 Task<> Debugger::loadProgram(Program program) {
   StartupCommands startup(impl_->gdb, impl_->settings, impl_->launch, program);
   const GdbFeatures features = co_await startup.finish(impl_->sink);
-  co_await impl_->onProgramLoaded(program.path, features);
+  co_await impl_->onProgramLoaded(program, features);
 }
 
 Task<> Debugger::loadProgramAndStartServer(Program program, Gdbserver server) {
@@ -177,7 +186,7 @@ Task<> Debugger::loadProgramAndStartServer(Program program, Gdbserver server) {
   const Reply connected = connectToServer(impl_->gdb, server);
   const GdbFeatures features = co_await startup.finish(impl_->sink);
   co_await requireConnection(connected, impl_->targetControl, server, startup.release());
-  co_await impl_->onProgramLoaded(program.path, features);
+  co_await impl_->onProgramLoaded(program, features);
 }
 
 void Debugger::searchLibrariesIn(const std::string& folder) {
@@ -192,6 +201,17 @@ bool Debugger::needsServerForGpuAttach() const {
 
 Task<> Debugger::attach(RunningProcess process) {
   co_await attachNatively(impl_->gdb, process);
+  co_await impl_->onAttached(process);
+}
+
+Task<> Debugger::attachAtStart(RunningProcess process, std::string folder) {
+  co_await limitSymbols();
+  if (process.hasDriver) {
+    co_await attachToFork(impl_->gdb, process);
+  } else {
+    co_await attachNatively(impl_->gdb, process);
+  }
+  searchLibrariesIn(folder);
   co_await impl_->onAttached(process);
 }
 
@@ -218,7 +238,9 @@ Task<> Debugger::finishLoading() {
   impl_->messages.onProgramLoaded();
 }
 
-Task<> Debugger::run() { return impl_->controller.start(); }
+Task<> Debugger::run() {
+  return impl_->controller.start(impl_->launch.stopAtEntry && !impl_->isScriptShell);
+}
 
 void Debugger::reportExistingStop() {
   impl_->tasks.spawn(impl_->reporter.reportExistingStop(impl_->dump.why, impl_->dump.focus));

@@ -64,6 +64,9 @@ class Debugger {
   /// Whether this gdb reaches the GPU of a running process only through a server.
   [[nodiscard]] bool needsServerForGpuAttach() const;
   Task<> attach(RunningProcess process);
+  /// Attaches to a process that has yet to run, and so to use CUDA. This includes
+  /// `searchLibrariesIn` and `limitSymbols`.
+  Task<> attachAtStart(RunningProcess process, std::string folder);
   Task<> attachThroughServer(RunningProcess process, Gdbserver server);
   Task<> openCoreDump(CoreFiles files);
   /// Has gdb read the symbols of only the configuration's `libraries`, if it names any.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "server/support/error.hpp"
@@ -14,8 +15,10 @@ class Handles {
   int add(Object object) {
     if (objects_.empty()) first_ = issued + 1;
     objects_.push_back(std::move(object));
-    issued = first_ + static_cast<int>(objects_.size()) - 1;
-    return issued;
+    const int handle = first_ + static_cast<int>(objects_.size()) - 1;
+    // The session of a child process may have counted further.
+    issued = std::max(issued, handle);
+    return handle;
   }
 
   [[nodiscard]] Object at(int handle) const {

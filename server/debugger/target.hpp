@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "server/config/launch.hpp"
+
 // What gdb is told of its target once the board is ready. Paths are on gdb's machine.
 namespace cudap::debugger {
 
@@ -17,6 +19,12 @@ struct Program {
   std::vector<std::string> printers = {};
   /// These folders have separate files of debug information.
   std::vector<std::string> debugFolders = {};
+  /// The program starts in this folder, if that is known.
+  std::string cwd = {};
+  /// These files and folders have been copied to the board. Both paths are absolute.
+  std::vector<config::Deployment> copies = {};
+  /// Whether the path is only that of a shell, which becomes the user's script.
+  bool isScriptShell = false;
   /// Whether a file that gdb cannot load is tolerated. The failure to attach then tells why.
   bool optional = false;
   /// Whether gdb has served the run before this one.

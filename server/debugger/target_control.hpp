@@ -44,6 +44,8 @@ class TargetControl {
   virtual void programEnded(int exitCode) = 0;
   /// gdb owes an answer and has said nothing for a while. This is repeated while that lasts.
   virtual void debuggerSilent() = 0;
+  /// cuda-gdb cannot debug the GPU, and another debugger may be why.
+  virtual void gpuRefused() = 0;
   /// Debugging cannot go on.
   virtual void debuggerFailed(const std::string& cause) = 0;
 };

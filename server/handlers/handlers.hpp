@@ -18,6 +18,8 @@ struct Lifecycle {
   session::SessionEvents& events;
   Prompts& prompts;
   std::function<void()> stopReadingRequests;
+  /// This is null unless the requests come from the ParentRelay of a child's session.
+  session::Session* parent;
   /// A restart that brings no configuration uses the one that the session was started with.
   dap::Json configuration = {};
   bool attached = false;

@@ -10,10 +10,10 @@ namespace {
 
 Task<dap::Json> initialize(Lifecycle& lifecycle, dap::Initialize request) {
   lifecycle.client.origins = {request.linesStartAt1 ? 1 : 0, request.columnsStartAt1 ? 1 : 0};
-  lifecycle.client.capabilities = {request.supportsProgressReporting,
-                                   request.supportsInvalidatedEvent,
-                                   request.supportsRunInTerminalRequest,
-                                   request.supportsAnsiStyling, request.clientId == "vscode"};
+  lifecycle.client.capabilities = {
+      request.supportsProgressReporting,    request.supportsInvalidatedEvent,
+      request.supportsRunInTerminalRequest, request.supportsStartDebuggingRequest,
+      request.supportsAnsiStyling,          request.clientId == "vscode"};
   co_return lifecycle.dispatcher.capabilities();
 }
 
@@ -33,8 +33,23 @@ config::Launch parseConfiguration(Lifecycle& lifecycle, const dap::Json& json, b
   return configuration;
 }
 
+Task<> attachToChild(Lifecycle& lifecycle, const dap::Json& configuration) {
+  const config::Value all(configuration, "");
+  if (lifecycle.parent == nullptr) {
+    all["parentSession"].refuse(
+        "names a session that has ended",
+        "Start the parent again, and take the configuration that it shows.");
+  }
+  return lifecycle.session.attachToChild(*lifecycle.parent, all["processId"].processId());
+}
+
 template <class Request>
 Task<dap::Empty> start(Lifecycle& lifecycle, Request request) {
+  if (request.configuration.contains("parentSession")) {
+    co_await attachToChild(lifecycle, request.configuration);
+    lifecycle.client.send(dap::Initialized());
+    co_return dap::Empty();
+  }
   constexpr bool attach = std::is_same_v<Request, dap::Attach>;
   const config::Launch configuration = parseConfiguration(lifecycle, request.configuration, attach);
   transport::Prompter* prompter = configuration.prompts ? &lifecycle.prompts : nullptr;
@@ -48,6 +63,10 @@ Task<dap::Empty> start(Lifecycle& lifecycle, Request request) {
 }
 
 Task<dap::Empty> restart(Lifecycle& lifecycle, dap::Restart request) {
+  if (lifecycle.parent != nullptr) {
+    throw Error(Error::Kind::Configuration, "Only its parent can start a child process again.",
+                "Restart the parent's session.");
+  }
   dap::Json json = request.configuration.empty() ? lifecycle.configuration : request.configuration;
   // An editor may read launch.json anew, which does not say how the session was started.
   if (json.is_object() && lifecycle.configuration.contains("noDebug"))

@@ -50,21 +50,25 @@ Task<Result> resultIn(TaskGroup& group, Task<Result> task) {
 
 DebugServer::DebugServer(const Executor& executor, Log& log, SessionEvents& events,
                          board::BoardConnection& connection, const config::Launch& launch,
-                         BackendFactory backendFactory)
+                         BackendFactory backendFactory, board::Board* parent)
     : tasks_(executor),
       log_(log),
       events_(events),
       connection_(connection),
       requested_(launch),
       launch_(launch),
-      backendFactory_(backendFactory) {}
+      backendFactory_(std::move(backendFactory)),
+      parent_(parent) {}
 
 Task<> DebugServer::prepare(transport::Prompter* prompter) {
   if (stage_ != Stage::Open) throw Error::cancelled();
-  events_.progress("Logging in", std::nullopt);
-  co_await connection_.open(launch_, prompter);
+  if (parent_ == nullptr) {
+    events_.progress("Logging in", std::nullopt);
+    co_await connection_.open(launch_, prompter);
+  }
   if (stage_ != Stage::Open) throw Error::cancelled();
-  board_.emplace(tasks_, log_, connection_, launch_, boardHooks());
+  board_.emplace(tasks_, log_, connection_, launch_, boardHooks(), parent_);
+  childSessions_ = std::make_shared<ChildSessions>(*board_);
   backend_ = backendFactory_({*board_, launch_, events_, log_});
   std::shared_ptr<transport::Process> gdb;
   // Releasing the board ends a wait for a process, but not a wait for the local file system.
@@ -93,7 +97,8 @@ board::Board::Hooks DebugServer::boardHooks() {
              log_.write("srv", line);
              backend_->onServerLine(line);
              observer_->onServerLine(line);
-           }}};
+           }},
+          [this](const board::ChildProcess& child) { events_.childWaits(child.id, child.name); }};
 }
 
 Task<> DebugServer::load(debugger::Debugger& debugger) {
@@ -107,7 +112,7 @@ bool DebugServer::canServe(const config::Launch& launch) const {
 
 Task<> DebugServer::release() {
   stage_ = Stage::Releasing;
-  if (board_) co_await board_->release();
+  if (board_) co_await whenAll(childSessions_->end(), board_->release());
   stage_ = Stage::Released;
   stageChanged_.notify();
 }

@@ -7,6 +7,7 @@
 
 #include "server/board/connection/board_connection.hpp"
 #include "server/session/backends/backend.hpp"
+#include "server/session/child_sessions.hpp"
 
 namespace cudap::session {
 
@@ -27,10 +28,10 @@ class DebugServer {
     virtual void onServerLine(const std::string& line) = 0;
   };
 
-  /// All references must outlive the server.
+  /// All references must outlive the server. `parent` is null unless it serves a child.
   DebugServer(const Executor& executor, Log& log, SessionEvents& events,
               board::BoardConnection& connection, const config::Launch& launch,
-              BackendFactory backendFactory);
+              BackendFactory backendFactory, board::Board* parent = nullptr);
 
   /// The observer must live until it is replaced, or until `shutDown` has returned.
   void setObserver(Observer& observer) { observer_ = &observer; }
@@ -40,7 +41,8 @@ class DebugServer {
   Task<> load(debugger::Debugger& debugger);
   /// Whether the server could run the program again for this configuration.
   [[nodiscard]] bool canServe(const config::Launch& launch) const;
-  /// Ends all that was started, and passes on the last output. A pending `prepare` fails.
+  /// Ends all that was started and the children's sessions, and passes on the last output. A
+  /// pending `prepare` fails.
   Task<> release();
   /// After `release`, this ends the server's coroutines, so that it can be destroyed.
   Task<> shutDown();
@@ -58,6 +60,9 @@ class DebugServer {
   [[nodiscard]] bool hasBoard() const { return board_.has_value(); }
   board::Board& board() { return *board_; }
   Backend& backend() { return *backend_; }
+  [[nodiscard]] const std::shared_ptr<ChildSessions>& childSessions() const {
+    return childSessions_;
+  }
 
  private:
   board::Board::Hooks boardHooks();
@@ -70,9 +75,11 @@ class DebugServer {
   const config::Launch requested_;
   config::Launch launch_;
   BackendFactory backendFactory_;
+  board::Board* parent_;
   Observer* observer_ = nullptr;
   std::optional<board::Board> board_;
   std::unique_ptr<Backend> backend_;
+  std::shared_ptr<ChildSessions> childSessions_;
   std::optional<debugger::MiStream> stream_;
   enum class Stage { Open, Releasing, Released };
   Stage stage_ = Stage::Open;

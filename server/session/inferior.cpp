@@ -107,7 +107,10 @@ void Inferior::setTerminateDebuggee(bool terminateProgram) {
   if (!active()) return;
   if (terminateProgram) {
     server_->backend().terminateAtEnd();
-  } else if (launch_.mode == config::Mode::Launch && stage_ == Stage::Started) {
+    return;
+  }
+  server_->backend().spareAtEnd();
+  if (launch_.mode == config::Mode::Launch && stage_ == Stage::Started) {
     events_.notice(
         "A launched program cannot keep running, since its terminal closes with the session, so it "
         "is ended. To keep a program running, start it on the board and attach to it.");
@@ -227,7 +230,18 @@ void Inferior::programEnded(int exitCode) {
   exitCode_ = exitCode;
   watchdog().onProgramExit(exitCode);
   close(Error(Error::Kind::NotStopped, "The program has ended."));
-  onEnded_();
+  awaitsChildren_ = launch_.children.followed && !launch_.noDebug;
+  if (awaitsChildren_) {
+    tasks_.spawn(endAfterChildren());
+  } else {
+    onEnded_();
+  }
+}
+
+Task<> Inferior::endAfterChildren() {
+  co_await server_->board().children().awaitEnd();
+  awaitsChildren_ = false;
+  if (!serverReleased_) onEnded_();
 }
 
 void Inferior::debuggerFailed(const std::string& cause) {
@@ -259,6 +273,8 @@ void Inferior::sendSigcont() { watchdog().sendSignal("CONT"); }
 int Inferior::missedPings() const {
   return server_ != nullptr && server_->hasBoard() ? server_->board().agent().missedPings() : 0;
 }
+
+void Inferior::gpuRefused() { watchdog().nameGpuHolders(); }
 
 void Inferior::debuggerSilent() { watchdog().wakeDebugger(); }
 

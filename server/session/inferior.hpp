@@ -46,6 +46,8 @@ class Inferior final : private debugger::TargetControl, private DebugServer::Obs
 
   /// Whether it is launched and has not ended.
   [[nodiscard]] bool active() const { return stage_ >= Stage::Launched && !endReason_; }
+  /// Whether the program has exited, and its children have not.
+  [[nodiscard]] bool awaitsChildren() const { return awaitsChildren_; }
   [[nodiscard]] bool running() { return active() && server_->backend().isRunning(debugger_); }
   [[nodiscard]] std::optional<int> exitCode() const { return exitCode_; }
   TaskGroup& tasks() { return tasks_; }
@@ -58,6 +60,7 @@ class Inferior final : private debugger::TargetControl, private DebugServer::Obs
   void sendSigcont() override;
   Task<> interruptDebugger() override;
   void debuggerSilent() override;
+  void gpuRefused() override;
   Task<std::string> serverErrors() override;
   Task<> provideLibraries(std::vector<std::string> paths) override;
   Task<std::vector<debugger::FileStatus>> findOnBoard(std::vector<std::string> paths) override;
@@ -88,6 +91,7 @@ class Inferior final : private debugger::TargetControl, private DebugServer::Obs
   void reportCleanUp();
   /// An old server can take the exit of a program with threads for that of its main thread alone.
   void endWithoutExitCode();
+  Task<> endAfterChildren();
   board::Watchdog& watchdog() { return server_->board().watchdog(); }
 
   TaskGroup tasks_;
@@ -114,6 +118,7 @@ class Inferior final : private debugger::TargetControl, private DebugServer::Obs
   Mutex starting_;
   Mutex ending_;
   bool serverReleased_ = false;
+  bool awaitsChildren_ = false;
 };
 
 }  // namespace cudap::session

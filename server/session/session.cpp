@@ -1,5 +1,8 @@
 #include "server/session/session.hpp"
 
+#include <fmt/core.h>
+
+#include "server/session/backends/child.hpp"
 #include "server/session/backends/no_debug.hpp"
 #include "server/session/inferior.hpp"
 #include "server/support/async/when_all.hpp"
@@ -52,11 +55,51 @@ Task<> Session::openBoard(config::Launch launch, transport::Prompter* prompter) 
                      prompter);
 }
 
-Task<> Session::launchFirst(std::unique_ptr<DebugServer> server, transport::Prompter* prompter) {
-  if (server_ || ending_) {
-    throw Error(Error::Kind::BadRequest, "This cudap has had its launch.",
-                "Start another for each run.");
+Task<> Session::attachToChild(Session& parent, int id) {
+  requireFirstLaunch();
+  std::optional<board::ChildProcess> child;
+  if (parent.hasBoard()) child = parent.board().children().claim(id);
+  if (!child) {
+    tasks_.spawn(end());
+    // If the user has just stopped the parent, that needs no dialog.
+    throw Error(parent.ending_ ? Error::Kind::Cancelled : Error::Kind::Configuration,
+                fmt::format("Process {} does not wait for a debugger.", id),
+                "It has ended, or has a session already.");
   }
+  const std::shared_ptr<ChildSessions> siblings = parent.server_->childSessions();
+  const auto claim = std::make_shared<ChildSessions::Claim>(siblings, *child);
+  claim_ = claim;
+  board::Board& parentBoard = parent.board();
+  const BackendFactory backend = [&parentBoard, child](const Backend::Context& context) {
+    return std::make_unique<ChildBackend>(context, parentBoard.children(), *child);
+  };
+  tasks_.spawn(endWithParent(siblings));
+  return launchFirst(std::make_unique<DebugServer>(tasks_.executor(), log_, events_, *connection_,
+                                                   claim->launch(), backend, &parentBoard),
+                     nullptr);
+}
+
+Task<> Session::endWithParent(std::shared_ptr<ChildSessions> siblings) {
+  co_await siblings->awaitParentsEnd();
+  co_await end();
+}
+
+bool Session::releaseChild(int id) {
+  const bool waits = hasBoard() && board().children().claim(id);
+  if (waits) board().children().release(id);
+  return waits;
+}
+
+bool Session::hasBoard() const { return server_ && server_->hasBoard(); }
+
+void Session::requireFirstLaunch() const {
+  if (!server_ && !ending_) return;
+  throw Error(Error::Kind::BadRequest, "This cudap has had its launch.",
+              "Start another for each run.");
+}
+
+Task<> Session::launchFirst(std::unique_ptr<DebugServer> server, transport::Prompter* prompter) {
+  requireFirstLaunch();
   server_ = std::move(server);
   inferior_->bind(*server_);
   co_await superviseLaunch(inferior_->launch(prompter));
@@ -79,7 +122,7 @@ Task<> Session::superviseLaunch(Task<> steps) {
 Task<> Session::configurationDone() { return inferior_->configurationDone(); }
 
 Task<> Session::restart(config::Launch launch, transport::Prompter* prompter) {
-  if (launching_ || ending_ || !inferior_->active())
+  if (launching_ || ending_ || !(inferior_->active() || inferior_->awaitsChildren()))
     throw Error(Error::Kind::BadRequest, "No program is being debugged, so none can restart.");
   co_await superviseLaunch(replaceInferior(std::move(launch), prompter));
   if (ending_) throw Error::cancelled();
@@ -137,7 +180,10 @@ Task<> Session::end(std::optional<bool> terminateProgram) {
   co_await inferior_->end();
   connection_->close();
   co_await launchEnded_.until([this] { return !launching_; });
+  // Nothing may use the parent's board once the claim is gone.
+  if (claim_ && server_) co_await server_->shutDown();
   if (!std::exchange(ended_, true)) events_.ended(inferior_->exitCode());
+  claim_.reset();
 }
 
 Task<> Session::shutDown() {

@@ -17,6 +17,7 @@ class BoardConnection;
 
 namespace cudap::session {
 
+class ChildSessions;
 class DebugServer;
 class Inferior;
 
@@ -41,6 +42,11 @@ class Session {
   Task<> launch(config::Launch launch, transport::Prompter* prompter);
   /// In place of `launch`, this gets only the board ready, for work that needs no program.
   Task<> openBoard(config::Launch launch, transport::Prompter* prompter);
+  /// In place of `launch`, this debugs a child that waits in another session, with that session's
+  /// login and configuration. This session ends when that one does, if not before.
+  Task<> attachToChild(Session& parent, int id);
+  /// Lets a child run that no session will attach to. Returns false if it does not wait.
+  bool releaseChild(int id);
   /// The program starts once it is launched and this has been called, in either order.
   Task<> configurationDone();
   /// Ends the program and launches it anew with the same breakpoints. The program waits for
@@ -49,7 +55,7 @@ class Session {
   /// Ends the session at any stage. Any number of callers may wait for it.
   ///
   /// A launched program always ends. An attached process lives on, unless the first caller gives
-  /// true for `terminateProgram`.
+  /// true for `terminateProgram`. A child ends, unless that caller gives false.
   Task<> end(std::optional<bool> terminateProgram = std::nullopt);
   /// Ends the session and all its coroutines, so that it can be destroyed. No other call may be
   /// pending, except in `inferiorTasks`.
@@ -70,9 +76,12 @@ class Session {
 
  private:
   std::unique_ptr<Inferior> makeInferior();
+  [[nodiscard]] bool hasBoard() const;
+  void requireFirstLaunch() const;
   /// Ends the session if the steps fail, and keeps `end` from finishing before them.
   Task<> superviseLaunch(Task<> steps);
   Task<> launchFirst(std::unique_ptr<DebugServer> server, transport::Prompter* prompter);
+  Task<> endWithParent(std::shared_ptr<ChildSessions> siblings);
   Task<> replaceInferior(config::Launch launch, transport::Prompter* prompter);
   /// Returns false if the server turns out not to be reusable.
   Task<bool> restartInSameServer();
@@ -86,6 +95,8 @@ class Session {
   debugger::BreakpointTable breakpoints_;
   debugger::KnownSources knownSources_;
   std::shared_ptr<board::BoardConnection> connection_;
+  /// A child's session holds this `ChildSessions::Claim` until its end.
+  std::shared_ptr<void> claim_;
   /// This is null until the launch.
   std::unique_ptr<DebugServer> server_;
   std::unique_ptr<Inferior> inferior_;

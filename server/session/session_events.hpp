@@ -18,6 +18,8 @@ class SessionEvents : public debugger::EventSink {
   /// Must have `cudap terminal SOCKET` run in a terminal, or call `failed` with the cause.
   virtual void openTerminal(const std::string& socket,
                             std::function<void(const std::string&)> failed) = 0;
+  /// A child of the program is held until `Session::attachToChild` or `Session::releaseChild`.
+  virtual void childWaits(int id, const std::string& name) = 0;
   /// The program is held up until the task ends.
   virtual Task<> programOutput(std::string text) = 0;
   /// Gets why the run ends, when neither the user nor the program ended it.
@@ -35,6 +37,7 @@ class HeadlessSessionEvents : public SessionEvents {
   void breakpointChanged(const debugger::Breakpoint& /*breakpoint*/,
                          debugger::Breakpoint::Change /*change*/) override {}
   void focusChanged(const std::optional<debugger::GpuFocus>& /*focus*/) override {}
+  void childWaits(int /*id*/, const std::string& /*name*/) override {}
   Task<> awaitOutputDrained() override { co_return; }
   void openTerminal(const std::string& /*socket*/,
                     std::function<void(const std::string&)> failed) override {

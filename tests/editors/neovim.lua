@@ -393,6 +393,33 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
     assert(#items == 0 and window == 0, vim.inspect(items))
   end)
 
+  test("two children stop in sessions of their own, and Stop in the parent ends all", function()
+    local source = workspace .. "/children.cpp"
+    local line = vim.fn.match(vim.fn.readfile(source), "@first") + 1
+    lua([[
+      local source, line, configuration = ...
+      vim.cmd.edit(source)
+      vim.fn.cursor(line, 1)
+      require("dap").set_breakpoint()
+      require("dap").run(configuration)
+    ]], source, line, vim.json.decode(vim.env.CUDAP_TEST_APPLICATION))
+    unlock_key()
+    wait_for("a stop in both children", function()
+      return lua([[
+        Parent = select(2, next(require("dap").sessions()))
+        local stops = vim.tbl_map(function(child)
+          return child.config.name:match("%a+") .. ":" .. ((child.current_frame or {}).line or 0)
+        end, vim.tbl_values(Parent.children))
+        table.sort(stops)
+        return table.concat(stops, " ")
+      ]]) == ("camera:%d planner:%d"):format(line, line)
+    end)
+    assert(lua("return #Prompts") == prompts_seen, "A child must ask nothing")
+    lua([[require("dap").set_session(Parent); require("dap").terminate()]])
+    wait_for_end()
+    lua([[require("dap").clear_breakpoints()]])
+  end)
+
   test("a GPU dump shows the faulting thread, its scopes and the other threads", function()
     lua([[require("dap").run(...)]], {
       type = "cudap",

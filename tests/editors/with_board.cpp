@@ -35,6 +35,24 @@ fs::path makeProject(const Board& board, const fs::path& program) {
   return project;
 }
 
+/// Returns a configuration whose script starts three programs, of which two match.
+Json makeApplication(const Board& board, const fs::path& project) {
+  const fs::path folder = board.host() / "robot";
+  writeFile(folder / "start.sh", "#!/bin/sh\n./camera & ./planner & ./logger & wait\n", true);
+  for (const char* name : {"camera", "planner", "logger"})
+    fs::copy(builtProgram("children"), folder / name);
+  fs::copy(sourcePath("tests/programs/children.cpp"), project);
+  return {{"type", "cudap"},
+          {"request", "launch"},
+          {"name", "robot"},
+          {"board", "board"},
+          {"sshConfig", board.sshConfig()},
+          {"deploy", {{folder, "."}}},
+          {"boardProgram", "./start.sh"},
+          {"children", {"camera", "planner"}},
+          {"sourceMap", {{sourcePath("tests/programs"), project}}}};
+}
+
 int exitStatusOf(char** command) {
   pid_t pid = 0;
   int status = 0;
@@ -57,8 +75,10 @@ int withBoard(const std::vector<std::string>& flags, char** command) {
                                                   : "key";
   const fs::path program =
       options.simulatedGpu ? simulatedProgram("saxpy_simulated") : builtProgram("saxpy");
+  const fs::path project = makeProject(board, program);
   Environment environment = {{"HOME", board.host()},
-                             {"CUDAP_TEST_WORKSPACE", makeProject(board, program)},
+                             {"CUDAP_TEST_WORKSPACE", project},
+                             {"CUDAP_TEST_APPLICATION", makeApplication(board, project).dump()},
                              {"CUDAP_TEST_SSH_CONFIG", board.sshConfig()},
                              {"CUDAP_TEST_GPU_DUMP", builtProgram("../gpu/fault.core")},
                              {"CUDAP_TEST_BUFFERS", builtProgram("buffers")},

@@ -39,6 +39,9 @@ KexAlgorithms curve25519-sha256
 SetEnv PYTHONPYCACHEPREFIX=/tmp/python
 CONFIG
 /usr/sbin/sshd -E /dev/console
+# Through this, a test sets Yama's scope, which is 1 on a Jetson and 0 on Debian.
+mkfifo -m 666 /run/ptrace_scope
+while read -r scope </run/ptrace_scope; do echo "$scope" >/proc/sys/kernel/yama/ptrace_scope; done &
 touch "$shared/ready"
 # This shell stays, to reap orphans.
 while :; do sleep 3600; done

@@ -10,7 +10,7 @@ add_custom_command(OUTPUT libhung_mount.so DEPENDS hung_mount.c VERBATIM
   COMMAND gcc -shared -fPIC -Wall -Wextra "${here}/hung_mount.c" -o libhung_mount.so -ldl)
 add_custom_target(hung_mount DEPENDS libhung_mount.so)
 add_dependencies(programs pam_code hung_mount)
-add_custom_target(examples DEPENDS saxpy_host)
+add_custom_target(examples DEPENDS saxpy_host children)
 
 find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 find_library(OPENCV_CORE opencv_core REQUIRED)

@@ -3,7 +3,7 @@ set(here "${CMAKE_CURRENT_LIST_DIR}")
 
 add_custom_target(programs)
 foreach(name values talk robot plugin_host signals rich crowd forks survey lifetimes counter calls standard shapes
-    crashes workers)
+    crashes workers children)
   add_executable(${name} EXCLUDE_FROM_ALL "${here}/${name}.cpp")
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} rt)
   add_dependencies(programs ${name})

@@ -36,9 +36,7 @@ Descriptor watchSignals() {
 /// on the last output if cudap is there to take it, and exits.
 class Daemon {
  public:
-  explicit Daemon(const RunFolder& folder) : folder_(folder) {
-    connections_.listen(folder / "socket");
-  }
+  explicit Daemon(RunFolder& folder) : folder_(folder) { connections_.listen(folder / "socket"); }
 
   void run(Descriptor waiter) {
     connections_.addFirst(duplicate(STDIN_FILENO), duplicate(STDOUT_FILENO), std::move(waiter));
@@ -95,6 +93,7 @@ class Daemon {
     PollSet polls;
     polls.add(signals_, POLLIN, [this] { onSignal(); });
     streams_.addTo(polls);
+    follower_.addTo(polls);
     const bool wasCongested = link_.congested();
     connections_.flush();
     connections_.addTo(polls);
@@ -125,16 +124,20 @@ class Daemon {
     }
     watchdog_.onTracerMayHaveEnded();
     int status = 0;
-    for (pid_t child = 0; (child = ::waitpid(-1, &status, WNOHANG)) > 0;)
-      streams_.onChildExit(child, status);
+    for (pid_t child = 0; (child = ::waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
+      if (!WIFSTOPPED(status)) streams_.onChildExit(child, status);
+      follower_.onWaitStatus(child, status);
+    }
   }
 
-  const RunFolder& folder_;
+  RunFolder& folder_;
   Descriptor signals_ = watchSignals();
   Link link_;
   Connections connections_{link_, [this](const Frame& frame) { onFrame(frame); }};
   Streams streams_{link_, folder_};
-  Watchdog watchdog_{link_, streams_, folder_, [this](Clock::duration limit) { turn(limit); }};
+  Follower follower_{link_, folder_};
+  Watchdog watchdog_{link_, streams_, folder_, follower_,
+                     [this](Clock::duration limit) { turn(limit); }};
   /// This is empty until the agent must end without being asked to clean up.
   std::string endCause_;
 };

@@ -8,10 +8,8 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "server/agent/system/processes.hpp"
@@ -41,13 +39,6 @@ bool isPlainProgram(const std::string& path) {
     if (block.size() < blockSize) break;
   }
   return true;
-}
-
-/// A traced program gains no privileges at its `exec`.
-bool isPrivileged(const std::string& path) {
-  struct stat status {};
-  return ::stat(path.c_str(), &status) != 0 || (status.st_mode & (S_ISUID | S_ISGID)) != 0 ||
-         ::getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
 }
 
 bool wouldDumpCore(pid_t thread, int signal) {
@@ -87,7 +78,7 @@ CrashStack::CrashStack(const LaunchSettings& settings) {
     return ::access(path.c_str(), X_OK) == 0;
   });
   if (found != settings.stackDebuggers.end() && !preloadsSanitizer &&
-      !isPrivileged(settings.program) && isPlainProgram(settings.program))
+      !gainsPrivileges(settings.program) && isPlainProgram(settings.program))
     debugger_ = *found;
 }
 

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/agent/children/parking.hpp"
 #include "server/agent/launch/launcher.hpp"
 #include "server/agent/system/processes.hpp"
 
@@ -34,6 +35,12 @@ void becomeDebugger(const RunFolder& folder, const Fields& argv) {
   std::error_code absent;
   const std::filesystem::path real = std::filesystem::canonical(fieldAt(argv, 0), absent);
   if (!absent) setForDebuggerOnly("PATH", real.parent_path().string() + ":" + variable("PATH"));
+  if (const std::string follower = readFile(folder / "follower"); !follower.empty()) {
+    setForDebuggerOnly("LD_PRELOAD", follower + "/fork-hook " + variable("LD_PRELOAD"));
+    ::setenv(forksVariable, (follower + "/forks").c_str(), 1);
+    // If the program led the terminal's session, its exit would hang up on its children.
+    if (follower + "/" == folder / "") takeControllingTerminal(folder);
+  }
   execute(argv);
 }
 

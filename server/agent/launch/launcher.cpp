@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/agent/children/parking.hpp"
 #include "server/agent/launch/crash_stack.hpp"
 #include "server/agent/protocol/launch_settings.hpp"
 #include "server/agent/system/processes.hpp"
@@ -24,21 +25,15 @@ std::string identityOfProgram(const std::string& path) {
                std::to_string(status.st_ctim.tv_nsec)});
 }
 
-/// The caller must lead its session.
-Descriptor takeControllingTerminal(const RunFolder& folder) {
-  Descriptor terminal = openFile(readFile(folder / "terminal"), O_RDWR);
-  ::ioctl(terminal.get(), TIOCSCTTY, 0);
-  return terminal;
-}
-
 /// Takes back what was set only for gdb and its server. gdb exports its own LINES and COLUMNS.
 void restoreLoginEnvironment() {
-  for (const std::string name : {"SHELL", "PATH", "CUDA_VISIBLE_DEVICES"}) {
+  for (const std::string name : {"SHELL", "PATH", "CUDA_VISIBLE_DEVICES", "LD_PRELOAD"}) {
     const std::string saved = variable(("CUDAP_" + name).c_str());
     if (saved == "unset") ::unsetenv(name.c_str());
     if (saved.starts_with('=')) ::setenv(name.c_str(), saved.c_str() + 1, 1);
     ::unsetenv(("CUDAP_" + name).c_str());
   }
+  ::unsetenv(forksVariable);
   ::unsetenv("LINES");
   ::unsetenv("COLUMNS");
 }
@@ -79,6 +74,12 @@ void adaptSanitizersToDebugger() {
 
 }  // namespace
 
+Descriptor takeControllingTerminal(const RunFolder& folder) {
+  Descriptor terminal = openFile(readFile(folder / "terminal"), O_RDWR);
+  ::ioctl(terminal.get(), TIOCSCTTY, 0);
+  return terminal;
+}
+
 void changeEnvironment(const Fields& entries) {
   for (const std::string& entry : entries) {
     const std::size_t equals = entry.find('=');
@@ -101,10 +102,19 @@ bool LaunchRecord::fileIsUnchanged() const {
 }
 
 void launchUnderDebugger(const RunFolder& folder) {
-  // gdb has made this process a group's leader, and such a process cannot start a session.
-  ::setpgid(0, ::getpgid(::getppid()));
-  if (::setsid() < 0) ::setpgid(0, 0);
+  // If children are followed, gdb has taken the terminal.
+  if (readFile(folder / "follower").empty()) {
+    // gdb has made this process a group's leader, and such a process cannot start a session.
+    ::setpgid(0, ::getpgid(::getppid()));
+    if (::setsid() < 0) ::setpgid(0, 0);
+  }
   const Descriptor terminal = takeControllingTerminal(folder);
+  // An ignored signal would still be reported to gdb, but a blocked one is never sent.
+  sigset_t output;
+  sigemptyset(&output);
+  sigaddset(&output, SIGTTOU);
+  ::sigprocmask(SIG_BLOCK, &output, nullptr);
+  ::tcsetpgrp(terminal.get(), ::getpgrp());
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     ::dup2(terminal.get(), standard);
   becomeProgram(folder, LaunchSettings::from(readFile(folder / "launch")), {}, /*isDebugged=*/true);

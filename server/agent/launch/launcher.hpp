@@ -32,6 +32,9 @@ struct LaunchRecord {
 /// that is given, or "o" for the same as the output. WRAPPER goes in front of the program.
 int runWithoutDebugger(const RunFolder& folder, const std::string& streams, const Fields& wrapper);
 
+/// Opens the program's terminal, which becomes that of the caller's session if the caller leads it.
+Descriptor takeControllingTerminal(const RunFolder& folder);
+
 /// "NAME=VALUE" sets a variable of this process, and "NAME" unsets it.
 void changeEnvironment(const Fields& entries);
 

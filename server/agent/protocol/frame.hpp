@@ -70,6 +70,8 @@ enum class Service {
   Debugger,
   /// Runs a command that becomes a second agent, as root or in a container.
   Agent,
+  /// Runs a command that becomes the agent of a child's gdb.
+  ChildAgent,
   /// Takes the requests of files/service.hpp.
   Files,
   /// Opens the program's terminal. With an argument, it echoes and ends lines with a carriage
@@ -85,7 +87,7 @@ enum class Service {
 /// is queued ahead of gdb's replies, so only transfers get enough to fill a fast link.
 constexpr std::size_t windowOf(Service service) {
   // gdb sends an image as hex, which must not take a round trip for each few rows.
-  if (service == Service::Debugger) return 1U << 20;
+  if (service == Service::Debugger || service == Service::ChildAgent) return 1U << 20;
   return service == Service::Files || service == Service::Agent ? 2U << 20 : 256U << 10;
 }
 

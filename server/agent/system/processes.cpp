@@ -10,7 +10,9 @@
 #include <memory>
 
 #include <dirent.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "server/agent/system/descriptor.hpp"
@@ -111,6 +113,12 @@ std::vector<Mapping> mappingsOf(pid_t id) {
     mappings.push_back(std::move(mapping));
   }
   return mappings;
+}
+
+bool gainsPrivileges(const std::string& program) {
+  struct stat status {};
+  return ::stat(program.c_str(), &status) != 0 || (status.st_mode & (S_ISUID | S_ISGID)) != 0 ||
+         ::getxattr(program.c_str(), "security.capability", nullptr, 0) > 0;
 }
 
 int shellStatusOf(int waitStatus) {

@@ -50,6 +50,9 @@ struct Mapping {
 pid_t liveThreadOf(pid_t id);
 std::vector<Mapping> mappingsOf(pid_t id);
 
+/// Whether the file may be set-user-ID or have capabilities, which a traced process does not get.
+bool gainsPrivileges(const std::string& program);
+
 /// Returns a wait status as a shell gives it, which is 128 plus the number of a deadly signal.
 int shellStatusOf(int waitStatus);
 /// Gives each signal its default action, and unblocks all.

@@ -19,17 +19,18 @@ RunFolder::~RunFolder() {
 void RunFolder::create() {
   checked(::mkdir(path_.c_str(), 0700), path_);
   created_ = true;
-  const auto link = [this](const std::string& target, const std::string& path) {
-    checked(::symlink(procPath(::getpid(), target).c_str(), path.c_str()), path_);
-  };
-  link("exe", agent());
+  checked(::symlink(procPath(::getpid(), "exe").c_str(), agent().c_str()), path_);
   checked(::mkfifo((*this / "go").c_str(), 0600), path_);
   for (const char* name :
-       {"launch", "initCommands", "terminal", "program", "server", "server-errors", "stage"}) {
-    const long file = checked(::syscall(SYS_memfd_create, name, MFD_CLOEXEC), "memfd_create");
-    memoryFiles_.emplace_back(static_cast<int>(file));
-    link("fd/" + std::to_string(file), *this / name);
-  }
+       {"launch", "initCommands", "terminal", "program", "server", "server-errors", "stage"})
+    addMemoryFile(name);
+}
+
+void RunFolder::addMemoryFile(const char* name) {
+  const long file = checked(::syscall(SYS_memfd_create, name, MFD_CLOEXEC), "memfd_create");
+  memoryFiles_.emplace_back(static_cast<int>(file));
+  const std::string target = procPath(::getpid(), "fd/" + std::to_string(file));
+  checked(::symlink(target.c_str(), (*this / name).c_str()), path_);
 }
 
 }  // namespace cudap::agent

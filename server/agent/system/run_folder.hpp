@@ -13,6 +13,8 @@ namespace cudap::agent {
 ///   cudap-agent     leads to the running agent, whose own file may be gone.
 ///   socket          takes new connections.
 ///   go              is the FIFO at which gdb waits for the watchdog.
+///   forks           is the FIFO that takes the children which a gdb lets go.
+///   follower        names the folder that has `forks` and `fork-hook`, if children are followed.
 ///
 /// The rest lead to files in the agent's memory, so a full disk cannot keep them from being written
 /// and the program's environment never reaches a disk.
@@ -24,6 +26,7 @@ namespace cudap::agent {
 ///   server          has the process id of gdb's server.
 ///   server-errors   gets its standard error.
 ///   stage           tells how far gdb is with a detach.
+///   fork-hook       is the library that gdb preloads.
 class RunFolder {
  public:
   explicit RunFolder(std::string path) : path_(std::move(path)) {}
@@ -32,6 +35,7 @@ class RunFolder {
   ~RunFolder();
 
   void create();
+  void addMemoryFile(const char* name);
 
   [[nodiscard]] std::string operator/(const std::string& name) const { return path_ + "/" + name; }
   [[nodiscard]] std::string agent() const { return *this / "cudap-agent"; }

@@ -21,6 +21,7 @@ void Watchdog::carryOutCommands() {
 std::string Watchdog::carryOut(const Fields& command) {
   const std::string& name = fieldAt(command, 0);
   const auto number = static_cast<int>(numberAt(command, 1));
+  if (const std::optional<std::string> result = follower_.carryOut(command)) return *result;
   if (name == "stop-if-running")
     return program_.isRunning() && program_.signal(SIGSTOP) ? "yes" : "";
   if (name == "reset") return resetForRestart() ? "yes" : "";
@@ -46,6 +47,8 @@ std::string Watchdog::carryOut(const Fields& command) {
     knownProgram().signalGroup(SIGINT);
   } else if (name == "interrupt-debugger") {
     interruptDebugger();
+  } else if (name == "name-gpu-holders") {
+    nameGpuHolders();
   } else if (name == "detach") {
     detacher_.signalBeforeDetach(program_);
   } else if (name == "wake") {
@@ -64,9 +67,14 @@ Program Watchdog::knownProgram() const {
   return {launch.id, launch.startTime};
 }
 
-bool Watchdog::programRuns() const { return knownProgram().isRunning(); }
+bool Watchdog::programRuns() const {
+  const Program program = knownProgram();
+  const bool leftChildren = follower_.isOn() && program.id() != 0 && program.isGone();
+  return (program.isRunning() || leftChildren) && !follower_.hasStoppedChild();
+}
 
 void Watchdog::checkProcesses() {
+  follower_.checkForEnd();
   checkProgram();
   if (checksSinceStart_ < 2 && LaunchRecord::read(folder_).id != 0) {
     if (++checksSinceStart_ == 2) supervisor_.tell({"started"});
@@ -124,6 +132,15 @@ void Watchdog::interruptDebugger() {
   }
 }
 
+void Watchdog::nameGpuHolders() {
+  for (const pid_t id : idsIn("/proc")) {
+    const auto tracer = statusOf(static_cast<pid_t>(numberAt({statusField(id, "TracerPid")}, 0)));
+    if (id != program_.id() && tracer && tracer->name.starts_with("cuda-gdb") &&
+        Program(id).usesCuda())
+      supervisor_.tell({"gpu-holder", Image(id).name(), std::to_string(id)});
+  }
+}
+
 /// cudap has told gdb to let go of the program.
 bool Watchdog::resetForRestart() {
   const LaunchRecord launch = LaunchRecord::read(folder_);
@@ -146,11 +163,15 @@ void Watchdog::cleanUp(bool dropOutput) {
   }
   streams_.forEach(Service::Agent, &Stream::closeInput);
   streams_.forEach(Service::Agent, &Stream::discardOutput);
+  // As long as cudap is there, it ends the children's sessions itself.
+  if (dropOutput) streams_.forEach(Service::ChildAgent, &Stream::hangUp);
   streams_.forEach(Service::Files, &Stream::hangUp);
   program_ = knownProgram();
 
   if (detacher_.stopSignal() == 0) {
     releaseAttachedProcess();
+  } else if (follower_.isOn()) {
+    endProgramAndChildren();
   } else {
     killProgramUnlessItEnds(detacher_.stopSignal() != SIGKILL && !program_.isGone() && detach());
   }
@@ -212,6 +233,32 @@ void Watchdog::killProgramUnlessItEnds(bool hadSignal) {
   // The group of an attached process can hold others that are not cudap's to end.
   if (!attached_) program_.signalGroup(SIGKILL);
   if (program_.signal(SIGKILL)) supervisor_.await(isGone, std::chrono::seconds(1));
+}
+
+void Watchdog::endProgramAndChildren() {
+  follower_.stopHolding();
+  const int signal = detacher_.stopSignal();
+  if (signal != SIGKILL && !program_.isGone()) detach();
+  for (const Program& child : childrenToEnd()) {
+    child.signal(signal);
+    child.signal(SIGCONT);
+  }
+  const auto haveEnded = [this] { return program_.isGone() && childrenToEnd().empty(); };
+  if (signal != SIGKILL && !supervisor_.await(haveEnded, stopTimeout_))
+    supervisor_.tell({"killed", program_.isGone() ? "child" : ""});
+  // Killing the program's group would break off a detach from CUDA.
+  supervisor_.await([this] { return !streams_.hasLiveProcess(Service::ChildAgent); },
+                    stopTimeout_ + std::chrono::seconds(90));
+  killProgramUnlessItEnds(/*hadSignal=*/false);
+}
+
+std::vector<Program> Watchdog::childrenToEnd() const {
+  const pid_t session = LaunchRecord::read(folder_).session;
+  std::vector<Program> children = follower_.undebuggedProcesses();
+  std::erase_if(children, [&](const Program& child) {
+    return sparesDaemons_ && ::getsid(child.id()) != session;
+  });
+  return children;
 }
 
 bool Watchdog::isOfProgram(const ProcessStatus& process, const LaunchRecord& launch) const {

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <deque>
 
+#include "server/agent/children/follower.hpp"
 #include "server/agent/launch/launcher.hpp"
 #include "server/agent/watchdog/detacher.hpp"
 
@@ -14,9 +15,11 @@ namespace cudap::agent {
 /// server/board/process/watchdog.hpp describes the commands, and the events that it sends.
 class Watchdog {
  public:
-  Watchdog(Link& link, Streams& streams, const RunFolder& folder, Supervisor::Turn turn)
+  Watchdog(Link& link, Streams& streams, const RunFolder& folder, Follower& follower,
+           Supervisor::Turn turn)
       : streams_(streams),
         folder_(folder),
+        follower_(follower),
         supervisor_(link, streams, folder, std::move(turn)),
         detacher_(supervisor_, streams, folder, SIGKILL) {}
 
@@ -41,6 +44,7 @@ class Watchdog {
   void checkProgram();
   void forwardServerErrors();
   void interruptDebugger();
+  void nameGpuHolders();
   bool resetForRestart();
 
   void endCommands();
@@ -48,6 +52,10 @@ class Watchdog {
   void releaseAttachedProcess();
   /// `hadSignal` says whether the program has had its stop signal, and so gets `stopTimeout_`.
   void killProgramUnlessItEnds(bool hadSignal);
+  /// If children are followed, they all get the stop signal, and the same time as the program.
+  void endProgramAndChildren();
+  /// Leaves out those that have a session, and the daemons that are spared.
+  [[nodiscard]] std::vector<Program> childrenToEnd() const;
   void killLeftovers();
   void removeFiles();
   /// Whether the launched program started the process, directly or not.
@@ -57,6 +65,7 @@ class Watchdog {
 
   Streams& streams_;
   const RunFolder& folder_;
+  Follower& follower_;
   Supervisor supervisor_;
   Detacher detacher_;
   std::deque<Fields> commands_;

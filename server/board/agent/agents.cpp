@@ -23,15 +23,19 @@ AgentClient::Hooks hooksOf(AgentClient::Hooks hooks, bool isTarget) {
 }  // namespace
 
 Agents::Agents(TaskGroup& tasks, BoardConnection& connection, const config::Launch& launch,
-               const AgentClient::Hooks& hooks)
+               const AgentClient::Hooks& hooks, AgentClient* parent)
     : connection_(connection),
+      parent_(parent),
       container_(launch.container),
       hasBoard_(launch.board.has_value()),
       stopTimeout_(launch.stopTimeout),
-      login_(tasks, hooksOf(hooks, !launch.container && !launch.sudo)),
+      login_(tasks, hooksOf(hooks, parent != nullptr || (!launch.container && !launch.sudo))),
       machines_(login_, connection.sudoPassword()),
+      starter_(parent != nullptr ? *parent : login_,
+               parent != nullptr ? agent::Service::ChildAgent : agent::Service::Agent),
       agentMachines_(starter_, connection.sudoPassword()) {
   if (hasBoard_) timeouts_ = {launch.reconnectSeconds.running, launch.reconnectSeconds.stopped};
+  if (parent != nullptr) return;
   if (launch.container) inContainer_.emplace(tasks, hooksOf(hooks, !launch.sudo));
   if (launch.sudo) asRoot_.emplace(tasks, hooks);
   machines_.configure(launch);
@@ -40,6 +44,11 @@ Agents::Agents(TaskGroup& tasks, BoardConnection& connection, const config::Laun
 
 Task<> Agents::startLogin() {
   AgentLink::Options options{timeouts_};
+  if (parent_ != nullptr) {
+    const transport::Command command{{parent_->program(), "serve", login_.folder()}};
+    bootstrap_.emplace(starter_);
+    co_return co_await login_.connect(*bootstrap_, command, options);
+  }
   if (hasBoard_) {
     options.timeouts.closed = secondsAfterClose;
     options.reconnectsThrough = &connection_;

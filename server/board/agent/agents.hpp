@@ -11,12 +11,15 @@ namespace cudap::board {
 /// The agents of one run. The first runs in the login's account. For `container` and `sudo`, that
 /// one starts others, so only it ever has to be reached again, and sudo never asks twice.
 ///
+/// The session of a child process has one agent, which its parent's starts.
+///
 /// Its life is `startLogin`, `startOthers`, `finish` and `hangUp`.
 class Agents {
  public:
   /// `connection` must outlive the object. Only the target's events reach `hooks.onEvent`.
+  /// `parent` is null unless the run is a child's.
   Agents(TaskGroup& tasks, BoardConnection& connection, const config::Launch& launch,
-         const AgentClient::Hooks& hooks);
+         const AgentClient::Hooks& hooks, AgentClient* parent = nullptr);
 
   Task<> startLogin();
   /// Runs commands in the container, if there is one, without an agent there.
@@ -37,17 +40,18 @@ class Agents {
   Task<> hangUp();
 
  private:
-  /// Starts commands that become agents, which the login's agent lets clean up before it does.
+  /// Starts commands that become agents, which the agent that starts them lets clean up first.
   class AgentStarter final : public transport::Machine {
    public:
-    explicit AgentStarter(AgentClient& login) : login_(login) {}
+    AgentStarter(AgentClient& agent, agent::Service service) : agent_(agent), service_(service) {}
     Task<std::shared_ptr<transport::Process>> start(transport::Command command) override {
-      co_return login_.open(agent::Service::Agent, std::move(command.argv));
+      co_return agent_.open(service_, std::move(command.argv));
     }
     void close() override {}
 
    private:
-    AgentClient& login_;
+    AgentClient& agent_;
+    agent::Service service_;
   };
 
   Task<> startInContainer(AgentClient& client, transport::Machine& inside);
@@ -55,6 +59,7 @@ class Agents {
   Task<std::string> copyIntoContainer();
 
   BoardConnection& connection_;
+  AgentClient* parent_;
   std::optional<config::Container> container_;
   bool hasBoard_;
   agent::Timeouts timeouts_;
@@ -66,7 +71,7 @@ class Agents {
   std::optional<AgentClient> asRoot_;
   /// These two wrap commands in sudo and the container's runtime, for plain ones and for agents.
   TargetMachine machines_;
-  AgentStarter starter_{login_};
+  AgentStarter starter_;
   TargetMachine agentMachines_;
 };
 

@@ -112,7 +112,8 @@ Task<BoardPaths> probeForLaunch(transport::Machine& machine, const config::Launc
                        probe["folder.real"],
                        display,
                        probe["process.driver"],
-                       probe["server.spare"]};
+                       probe["server.spare"],
+                       probe["home"]};
 }
 
 Task<std::string> findLocalDebugger(transport::Machine& local, const config::Launch& launch) {

@@ -34,6 +34,7 @@ struct BoardPaths {
   /// the server beside the debugger if the configuration asks for no server.
   std::string driverFolder;
   std::string fallbackServer;
+  std::string home;
 };
 
 /// Returns `boardDir` or its default. The result may start with `~`.

@@ -91,6 +91,7 @@ else
   say folder.error "$(make_project_folder "$folder" 2>&1)"
 fi
 describe folder "$folder"
+say home "$HOME"
 say folder.real "$(cd -P -- "$folder" 2>/dev/null && printf %s "$PWD")"
 cwd=$(resolve "$cwd" "$folder")
 if [ -n "$project_cwd" ] && ! { [ -d "$cwd" ] && [ -x "$cwd" ]; }; then

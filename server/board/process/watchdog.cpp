@@ -63,10 +63,17 @@ void Watchdog::onEvent(const agent::Fields& event) {
   if (kind == "exited" && hooks_.onProgramGone) hooks_.onProgramGone();
   if (kind == "server" && hooks_.onServerLine) hooks_.onServerLine(text);
   if (kind == "killed" && hooks_.notice) {
+    hooks_.notice(
+        fmt::format("{} had not ended {:g} s after SIG{}, so it was killed. \"stopTimeout\" gives "
+                    "it more time.",
+                    text.empty() ? "The program" : "A child of the program", stopTimeout_.count(),
+                    stopSignal_));
+  }
+  if (kind == "gpu-holder" && hooks_.notice) {
     hooks_.notice(fmt::format(
-        "The program had not ended {:g} s after SIG{}, so it was killed. \"stopTimeout\" gives it "
-        "more time.",
-        stopTimeout_.count(), stopSignal_));
+        "{} (process {}) has the GPU under another cuda-gdb. If this GPU takes only one debugger, "
+        "end that session, or leave one of the two out of \"children\".",
+        text, agent::numberAt(event, 2)));
   }
   if (kind == "daemon" && hooks_.notice) {
     hooks_.notice(fmt::format("The program started {} (process {}), which keeps running.", text,

@@ -41,7 +41,8 @@ class Watchdog {
 
   /// Tells the watchdog the program's process id.
   void watch(int pid) { agent_.send({"program", std::to_string(pid)}); }
-  /// Has the clean-up end a process that gdb attached to, which would otherwise live on.
+  /// Has the clean-up end a process that gdb attached to, which would otherwise live on. An empty
+  /// signal takes that back.
   void terminateAtEnd(const std::string& stopSignal);
   /// If that is a normal exit, the clean-up spares the daemons that the program has started.
   void onProgramExit(int status);
@@ -68,6 +69,8 @@ class Watchdog {
   /// and the server then sleeps for ever. cuda-gdb 11.8 misses the end of a GPU step that follows
   /// an error.
   void wakeDebugger() { agent_.send({"wake"}); }
+  /// Gives a notice for each other process that uses the GPU under a cuda-gdb.
+  void nameGpuHolders() { agent_.send({"name-gpu-holders"}); }
   /// Waits until `onServerLine` has had all that the server has written so far.
   Task<> flushServerLines();
   /// Returns "START-END " in hex for each of the program's mappings of a device or of shared

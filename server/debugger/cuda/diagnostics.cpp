@@ -63,6 +63,7 @@ bool CudaDiagnostics::onStreamRecord(const mi::Record& record) {
   if (!advice.empty() && reported_.insert(advice).second) {
     sink_.alert(fmt::format("The GPU cannot be debugged: {}\ncuda-gdb said: {}", advice,
                             text.substr(0, 500)));
+    targetControl_.gpuRefused();
   }
   // cuda-gdb has killed the program by then, but may go on to show it as stopped or running.
   if ((result || record.kind == mi::Record::Kind::Log) &&

@@ -32,9 +32,9 @@ ExecutionController::ExecutionController(const Dependencies& dependencies)
                 inferiors_, signals_, notes_, otherThreadsHits_, deps_.server),
       stallMonitor_(deps_.tasks.executor(), deps_.launch.autoResume, deps_.state, deps_.sink) {}
 
-Task<> ExecutionController::start() {
+Task<> ExecutionController::start(bool stopAtEntry) {
   beginPlan({});
-  if (deps_.launch.stopAtEntry) {
+  if (stopAtEntry) {
     entryBreakpoint_ = deps_.internals.insert(Command("-break-insert", "-t main"));
     const Reply entry = entryBreakpoint_.insertion();
     co_await entry.arrival();

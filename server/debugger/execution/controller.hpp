@@ -46,7 +46,7 @@ class ExecutionController {
 
   /// These two return once gdb has accepted the command. No stop is reported before the caller next
   /// suspends. `start` runs the program, or continues the process that gdb has attached to.
-  Task<> start();
+  Task<> start(bool stopAtEntry);
   Task<> resume(ResumeRequest request);
   void pause();
   /// Takes off the condition that keeps steps in their thread, before the user may see it.

@@ -134,6 +134,7 @@ Task<GdbFeatures> StartupCommands::finish(EventSink& sink) {
   if (!exists(cuda_) && launch_.gpuCoreFile.path.empty())
     sink.notice("This is plain gdb, not cuda-gdb, so only host code can be debugged.");
   if (loaded_.ok() && !program_.path.empty() && launch_.libraries.empty() &&
+      !launch_.children.followed &&
       mi::containsMessage(symbols_.error(), mi::Message::NoSymbolTable)) {
     sink.notice("The program has no debug information. Build it with -g.");
   }
@@ -151,6 +152,19 @@ Task<> attachNatively(GdbClient& gdb, RunningProcess process) {
                               : defineAttachCommand(gdb, {fmt::format("attach {}", process.id)});
   const std::optional<Reply> failed = co_await tryAttach(gdb, attach, /*mayNotAnswer=*/byMi);
   if (failed) throw attachError(process, attachFailureText(*failed));
+}
+
+Task<> attachToFork(GdbClient& gdb, RunningProcess process) {
+  // If cuda-gdb found the driver during the attach, it would call that and wait for its thread,
+  // which a fork does not have. It reads the driver's symbols in spite of `auto-solib-add`.
+  const Reply sysroot = gdb.send(Command("-gdb-show", "sysroot"));
+  gdb.send(Command::set("sysroot", "/proc/no-such-folder"));
+  co_await attachNatively(gdb, process);
+  gdb.send(Command::console("nosharedlibrary"));
+  gdb.send(Command::set("sysroot", sysroot.results()["value"].text));
+  // This flag is about the parent's debugger, and would have this one wait for the driver too.
+  const Reply cleared = gdb.send(Command::evaluate("*(int *) &cudbgDebuggerInitialized = 0"));
+  co_await cleared.arrival();
 }
 
 Command defineAttachCommand(GdbClient& gdb, const std::vector<std::string>& commands) {

@@ -51,6 +51,9 @@ void requireSuccess(const Reply& reply, const std::string& what, const std::stri
 /// Throws with gdb's message unless the whole attach worked, the GPU's part too.
 Task<> attachNatively(GdbClient& gdb, RunningProcess process);
 
+/// Attaches to a new fork that has its parent's driver, as if that had just been loaded.
+Task<> attachToFork(GdbClient& gdb, RunningProcess process);
+
 /// Defines a gdb command that runs these, and returns the call of it. Unlike its parts, such a
 /// command returns only when all their work is done.
 mi::Command defineAttachCommand(GdbClient& gdb, const std::vector<std::string>& commands);

@@ -27,6 +27,7 @@ Task<> Stacks::updateThreadNames() {
   co_await reply.success();
   for (const mi::Thread& thread : mi::threadsOf(reply.console())) {
     if (names_.contains(thread.id)) names_[thread.id] = thread.name;
+    kernelIds_[thread.id] = thread.kernelId;
   }
 }
 
@@ -50,13 +51,11 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
   Context context = topOf(thread);
 
   // The top of the stack came with the stop, and is usually all of it.
-  int fetchedEnd = queries::topFrameCount;
-  Reply reply = cache_.ask(context, queries::frames(0, fetchedEnd - 1));
+  Reply reply = cache_.ask(context, queries::topFrames());
   co_await reply.success();
   std::vector<mi::Frame> frames = mi::framesOf(reply.results());
-  while (cache_.isCurrent(context) && libraries_.loadSymbolsFor(frames)) {
-    cache_.clear();
-    reply = cache_.ask(context, queries::frames(0, fetchedEnd - 1));
+  while (loadSymbolsFor(context, frames)) {
+    reply = cache_.ask(context, queries::topFrames());
     co_await reply.success();
     frames = mi::framesOf(reply.results());
   }
@@ -69,51 +68,93 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
     });
     if (users != frames.end()) faultLevel = users->level;
   }
-  const int hidden = firstShownFrame(context).frame;
-  start = std::min(start, std::numeric_limits<int>::max() - maxFrames - hidden) + hidden;
-  const int end = start + (count == 0 ? maxFrames : std::min(count, maxFrames));
-  if (end > fetchedEnd && std::ssize(frames) == fetchedEnd) {
-    fetchedEnd = end;
-    reply = cache_.ask(context, queries::frames(start, end - 1));
-    co_await reply.arrival();  // gdb refuses a start past the outermost frame.
-    frames = mi::framesOf(reply.results());
-  }
+  count = count == 0 ? maxFrames : std::min(count, maxFrames);
+  const bool underPython =
+      !context.gpu && python_.mayBeUnder(frames, std::ssize(frames) < queries::topFrameCount);
+  Task<Page> paging = underPython ? pageUnderPython(context, frames, start, count)
+                                  : nativePage(context, frames, start, count);
+  const Page page = co_await std::move(paging);
 
-  std::vector<mi::Frame> wanted = frames;
-  std::erase_if(wanted,
-                [&](const mi::Frame& frame) { return frame.level < start || frame.level >= end; });
-  co_await sources_.locate(filesOf(wanted));
+  co_await sources_.locate(filesOf(page.frames));
   std::set<std::string> files;
-  for (const mi::Frame& frame : wanted) {
+  for (const ShownFrame& frame : page.frames) {
     const std::optional<std::uint64_t> address =
         context.gpu ? std::nullopt : std::optional(frame.address);
-    if (files.insert(frame.file).second)
+    if (!frame.isPython() && files.insert(frame.file).second)
       co_await sources_.checkAge(sources_.of(frame.file), address);
   }
 
-  Stack stack;
-  if (!frames.empty() && frames.back().level + 1 < fetchedEnd)
-    stack.depth = frames.back().level + 1 - hidden;
+  Stack stack{{}, page.depth};
   cache_.requireCurrent(context);
-  for (const mi::Frame& frame : wanted) {
+  for (const ShownFrame& frame : page.frames) {
     context.frame = frame.level;
     const Source source = sources_.of(frame.file);
     std::string name = frameName(frame);
     if (source.path.empty() && !frame.file.empty())
       name += fmt::format(" ({}:{})", fileName(frame.file), frame.line);
     stack.frames.push_back({frames_.add(context), name, source, frame.line, frame.address,
-                            isDeemphasized(context, frame), frame.level < faultLevel});
+                            isDeemphasized(context, frame),
+                            frame.level < faultLevel && frame.kind != ShownFrame::Kind::Python});
+    if (frame.isPython()) pythonFrames_.insert(stack.frames.back().id);
   }
   co_return stack;
 }
 
-bool Stacks::isDeemphasized(const Context& context, const mi::Frame& frame) const {
+Task<Stacks::Page> Stacks::nativePage(Context top, std::vector<mi::Frame> frames, int start,
+                                      int count) {
+  const int hidden = firstShownFrame(top).frame;
+  start = std::min(start, std::numeric_limits<int>::max() - maxFrames - hidden) + hidden;
+  const int end = start + count;
+  int fetchedEnd = queries::topFrameCount;
+  if (end > fetchedEnd && std::ssize(frames) == fetchedEnd) {
+    fetchedEnd = end;
+    const Reply reply = cache_.ask(top, queries::frames(start, end - 1));
+    co_await reply.arrival();  // gdb refuses a start past the outermost frame.
+    frames = mi::framesOf(reply.results());
+  }
+  Page page;
+  for (const mi::Frame& frame : frames) {
+    if (frame.level >= start && frame.level < end) page.frames.push_back({frame});
+  }
+  if (!frames.empty() && frames.back().level + 1 < fetchedEnd)
+    page.depth = frames.back().level + 1 - hidden;
+  co_return page;
+}
+
+/// The place of a frame in the page depends on all frames above it.
+Task<Stacks::Page> Stacks::pageUnderPython(Context top, std::vector<mi::Frame> frames, int start,
+                                           int count) {
+  if (std::ssize(frames) == queries::topFrameCount) {
+    do {
+      const Reply reply = cache_.ask(top, queries::frames(0, maxFrames - 1));
+      co_await reply.success();
+      frames = mi::framesOf(reply.results());
+    } while (loadSymbolsFor(top, frames));
+  }
+  if (kernelIds_[top.thread] == 0) co_await updateThreadNames();
+  const std::vector<ShownFrame> all =
+      co_await python_.interleave(top, kernelIds_[top.thread], frames);
+  const auto first = all.begin() + std::min<std::ptrdiff_t>(start, std::ssize(all));
+  const auto last = first + std::min<std::ptrdiff_t>(count, all.end() - first);
+  const Page page{std::vector(first, last), static_cast<int>(all.size())};
+  co_return page;
+}
+
+bool Stacks::loadSymbolsFor(const Context& context, const std::vector<mi::Frame>& frames) {
+  const bool loads = cache_.isCurrent(context) && libraries_.loadSymbolsFor(frames);
+  if (loads) cache_.clear();
+  return loads;
+}
+
+bool Stacks::isDeemphasized(const Context& context, const ShownFrame& frame) const {
   const int selected = context.sameThread(selected_) ? selected_.frame : 0;
   // A breakpoint or a step in a library is where the user has asked to stop.
   const bool isChosen =
       selected > 0 || (reason_ != Stop::Reason::Exception && reason_ != Stop::Reason::Pause);
   if (frame.level == selected && isChosen) return false;
-  return frame.level < selected || sources_.isLibrary(frame.file);
+  return frame.level < selected || sources_.isLibrary(frame.file) ||
+         frame.kind == ShownFrame::Kind::Interpreter ||
+         frame.kind == ShownFrame::Kind::PythonLibrary;
 }
 
 void Stacks::selectFrame(const Context& context) {
@@ -134,6 +175,7 @@ void Stacks::onScopesRequested(const Context& context) {
 void Stacks::onStop(const Stop& stop) {
   reason_ = stop.reason;
   frames_.clear();
+  pythonFrames_.clear();
   selected_ = {};
   sources_.onStop();
 }
@@ -149,6 +191,7 @@ void Stacks::onAsyncRecord(const mi::Record& record) {
     hasNewThreads_ = true;
     sink_.threadStarted(id);
   } else if (record.text == "thread-exited" && names_.erase(id) > 0) {
+    kernelIds_.erase(id);
     sink_.threadExited(id);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "server/debugger/handles.hpp"
 #include "server/debugger/modules/libraries.hpp"
 #include "server/debugger/modules/sources.hpp"
+#include "server/debugger/python/python_stacks.hpp"
 
 namespace cudap::debugger {
 
@@ -22,8 +24,13 @@ class Stacks {
   static constexpr std::size_t manyThreads = 100;
 
   Stacks(StopCache& cache, EventSink& sink, Sources& sources, const GpuThreads& gpu,
-         Libraries& libraries)
-      : cache_(cache), sink_(sink), sources_(sources), gpu_(gpu), libraries_(libraries) {}
+         Libraries& libraries, PythonStacks& python)
+      : cache_(cache),
+        sink_(sink),
+        sources_(sources),
+        gpu_(gpu),
+        libraries_(libraries),
+        python_(python) {}
 
   /// Hides the host thread that gdb makes up for a dump of the GPU alone.
   void hideHostThreads() { hidesHostThreads_ = true; }
@@ -44,7 +51,9 @@ class Stacks {
 
   /// A `count` of 0 asks for all.
   Task<Stack> stack(int thread, int start, int count);
+  /// A Python frame has the context of the native frame that runs it.
   [[nodiscard]] Context contextOf(int frameId) const { return frames_.at(frameId); }
+  [[nodiscard]] bool isPython(int frameId) const { return pythonFrames_.contains(frameId); }
 
   /// DAP has no event that selects a frame, but VS Code goes to the first that is not deemphasized.
   /// So the frames above this one are deemphasized until the next stop.
@@ -62,17 +71,29 @@ class Stacks {
   void onAsyncRecord(const mi::Record& record);
 
  private:
-  [[nodiscard]] bool isDeemphasized(const Context& context, const mi::Frame& frame) const;
+  struct Page {
+    std::vector<ShownFrame> frames;
+    std::optional<int> depth;
+  };
+  /// Returns whether it has, and the frames must be asked for again.
+  bool loadSymbolsFor(const Context& context, const std::vector<mi::Frame>& frames);
+  /// These two take the top frames, and fetch more if they need to.
+  Task<Page> nativePage(Context top, std::vector<mi::Frame> frames, int start, int count);
+  Task<Page> pageUnderPython(Context top, std::vector<mi::Frame> frames, int start, int count);
+  [[nodiscard]] bool isDeemphasized(const Context& context, const ShownFrame& frame) const;
 
   StopCache& cache_;
   EventSink& sink_;
   Sources& sources_;
   const GpuThreads& gpu_;
   Libraries& libraries_;
+  PythonStacks& python_;
   bool hidesHostThreads_ = false;
   bool hasNewThreads_ = false;
   std::map<int, std::string> names_;
+  std::map<int, int> kernelIds_;
   Handles<Context> frames_;
+  std::set<int> pythonFrames_;
   Context selected_;
   bool editorSelectedFrame_ = false;
   Stop::Reason reason_ = Stop::Reason::Pause;

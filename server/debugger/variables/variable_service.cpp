@@ -7,6 +7,8 @@ namespace cudap::debugger {
 
 Task<std::vector<Scope>> VariableService::scopes(int frameId) {
   const Context context = reporter_.contextOf(frameId);
+  // The variables of the interpreter's frame would be taken for Python's.
+  if (stacks_.isPython(frameId)) co_return std::vector<Scope>();
   stacks_.onScopesRequested(context);
   // DAP has no request that selects a thread, but editors ask only for the chosen frame's scopes.
   reporter_.pick(context.gpu);

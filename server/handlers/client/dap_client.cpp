@@ -4,7 +4,7 @@
 
 namespace cudap::handlers {
 
-DapClient::DapClient(const Executor& executor, Log& log, std::unique_ptr<transport::Pipe> output)
+DapClient::DapClient(const Executor& executor, Log& log, std::shared_ptr<transport::Pipe> output)
     : tasks_(executor), log_(log), output_(std::move(output)) {
   tasks_.spawn(write());
 }

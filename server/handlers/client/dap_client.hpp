@@ -18,7 +18,7 @@ namespace cudap::handlers {
 /// the calls.
 class DapClient {
  public:
-  DapClient(const Executor& executor, Log& log, std::unique_ptr<transport::Pipe> output);
+  DapClient(const Executor& executor, Log& log, std::shared_ptr<transport::Pipe> output);
 
   template <class Event>
   void send(const Event& event) {
@@ -34,6 +34,8 @@ class DapClient {
   }
   void respond(const dap::RequestId& request, dap::Json body);
   void refuse(const dap::RequestId& request, const dap::Failure& failure);
+  /// Sends a message that another cudap has made.
+  void passOn(dap::Json message) { enqueue(encoder_.renumber(std::move(message))); }
 
   /// Waits until little is queued. Whatever can send without limit calls it, which bounds memory
   /// and the time that a response waits behind it.
@@ -60,6 +62,7 @@ class DapClient {
     bool progress = false;
     bool invalidation = false;
     bool terminals = false;
+    bool childSessions = false;
     bool colours = false;
     /// DAP has no capability for this, and only VS Code does it.
     bool skipsSubtleFrames = false;
@@ -72,7 +75,7 @@ class DapClient {
 
   TaskGroup tasks_;
   Log& log_;
-  std::unique_ptr<transport::Pipe> output_;
+  std::shared_ptr<transport::Pipe> output_;
   dap::Encoder encoder_;
   /// The key is the category, since a sequence may be split over several events.
   std::map<std::string, AnsiFilter> ansiFilters_;

@@ -100,6 +100,7 @@ void EventSender::failed(const std::string& cause) {
 }
 
 void EventSender::ended(std::optional<int> exitCode) {
+  if (skipsEnd_) return;
   if (exitCode) notice("The program exited with code " + std::to_string(*exitCode) + ".");
   if (exitCode) client_.send(dap::Exited{*exitCode});
   client_.send(dap::Terminated());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -13,7 +14,7 @@ namespace cudap::session {
 /// belongs to a DebugServer, so after a restart that keeps gdb it loads a second debugger.
 ///
 ///   Backend ─┬─ NoDebugBackend, ProbeOnlyBackend
-///            └─ GdbBackend ─┬─ CoreDumpBackend
+///            └─ GdbBackend ─┬─ CoreDumpBackend, ChildBackend
 ///                           └─ LiveBackend ─┬─ NativeBackend
 ///                                           └─ GdbserverBackend ── HostGdbBackend
 class Backend {
@@ -57,6 +58,8 @@ class Backend {
   [[nodiscard]] virtual bool isReusable() const { return false; }
   /// Has the clean-up end a process that gdb attached to.
   virtual void terminateAtEnd() {}
+  /// Has it leave a child running, which would otherwise end with its session.
+  virtual void spareAtEnd() {}
   /// Whether cudap must have gdb detach before the clean-up, since the watchdog cannot.
   [[nodiscard]] virtual bool mustDetachFirst(const debugger::Debugger& /*debugger*/) const {
     return false;
@@ -68,7 +71,7 @@ class Backend {
  protected:
   [[nodiscard]] virtual board::Watchdog::Options watchdogOptions() const = 0;
   /// Starts the agents, and then builds and deploys if the configuration says so.
-  Task<> prepareProject();
+  virtual Task<> prepareProject();
   Task<> probe(board::AttachTarget process = {}) { return board_.probe(std::move(process)); }
   /// Does the same for a program that is to be started.
   Task<> probeAndOpenTerminal();
@@ -79,7 +82,7 @@ class Backend {
   Log& log_;
 };
 
-using BackendFactory = std::unique_ptr<Backend> (*)(const Backend::Context&);
+using BackendFactory = std::function<std::unique_ptr<Backend>(const Backend::Context&)>;
 
 /// Returns the backend for the configuration's mode.
 std::unique_ptr<Backend> makeBackend(const Backend::Context& context);

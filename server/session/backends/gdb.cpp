@@ -24,10 +24,13 @@ Task<std::shared_ptr<transport::Process>> GdbBackend::prepare(transport::Prompte
 }
 
 debugger::Program GdbBackend::program() const {
-  return {.path = board_.paths().program,
+  return {.path = board_.launchesScript() ? board::Board::scriptShell : board_.paths().program,
           .initScript = initScript_,
           .printers = printers_,
-          .debugFolders = board_.debugFolders()};
+          .debugFolders = board_.debugFolders(),
+          .cwd = launch_.mode == config::Mode::CoreDump ? "" : board_.paths().cwd,
+          .copies = board_.copies(),
+          .isScriptShell = board_.launchesScript()};
 }
 
 }  // namespace cudap::session

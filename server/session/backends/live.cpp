@@ -70,7 +70,9 @@ Task<> LiveBackend::start(debugger::Debugger& debugger, debugger::TargetControl&
   }
 }
 
-bool LiveBackend::isReusable() const { return !attaches() && board_.filesAreCurrent(); }
+bool LiveBackend::isReusable() const {
+  return !attaches() && !launch_.children.followed && board_.filesAreCurrent();
+}
 
 void LiveBackend::terminateAtEnd() {
   if (!outlivesRun()) return;

@@ -4,6 +4,7 @@
 #include "server/debugger/modules/code_index.hpp"
 #include "server/debugger/threads/crash_causes.hpp"
 #include "server/support/ansi_filter.hpp"
+#include "support/board.hpp"
 #include "support/random.hpp"
 #include "support/system.hpp"
 

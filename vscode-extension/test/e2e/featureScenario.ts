@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 
 import { checkBuildErrors } from "./buildSteps";
+import { checkChildSessions } from "./childSteps";
 import { variable } from "./environment";
 import { configure, firstCall, setBreakpoint, step } from "./steps";
 import type { Workbench } from "./workbench";
@@ -34,6 +35,7 @@ export async function featureScenario(workbench: Workbench): Promise<void> {
   });
 
   await checkBuildErrors(workbench);
+  await checkChildSessions(workbench);
 
   const script = "echo $$; exec sleep 86399";
   const ssh = spawn("ssh", ["-F", variable("CUDAP_TEST_SSH_CONFIG"), "board", script]);

@@ -64,6 +64,15 @@ export class Workbench {
     return this.page.locator(".debug-watch .monaco-list-row", { hasText: text });
   }
 
+  frame(name: string, line: number): Locator {
+    const has = this.page.locator(".line-number", { hasText: new RegExp(`^${String(line)}\\b`) });
+    return this.page.locator(".debug-call-stack .stack-frame", { hasText: name, has });
+  }
+
+  session(name: Text): Locator {
+    return this.page.locator(".debug-call-stack .session", { hasText: name });
+  }
+
   consoleLine(text: Text): Locator {
     return this.page.locator(".repl .monaco-list-row", { hasText: text }).first();
   }
@@ -271,10 +280,7 @@ export class Workbench {
 
   /** Afterwards the keys that need a stopped program, such as F10, are enabled. */
   async waitForStop(frame: string, line: number): Promise<void> {
-    const place = this.page.locator(".line-number", { hasText: new RegExp(`^${String(line)}\\b`) });
-    await this.page
-      .locator(".debug-call-stack .stack-frame", { hasText: frame, has: place })
-      .waitFor();
+    await this.frame(frame, line).waitFor();
     await this.page.locator(".command-center .codicon-debug-step-over:not(.disabled)").waitFor();
   }
 
@@ -289,6 +295,20 @@ export class Workbench {
     await this.stopButton.waitFor({ state: "attached" });
     await this.press("Shift+F5");
     await this.waitForEnd();
+  }
+
+  async stopSession(name: Text): Promise<void> {
+    await this.session(name).hover();
+    await this.session(name).locator(".codicon-debug-stop").click();
+  }
+
+  /** A list renders only the rows that fit. */
+  async giveCallStackAllRoom(): Promise<void> {
+    await this.stopButton.waitFor({ state: "attached" });
+    for (const name of ["Variables", "Watch", "Breakpoints"]) {
+      const section = this.page.getByRole("button", { name: `${name} Section`, expanded: true });
+      if (await section.isVisible()) await section.click({ position: { x: 40, y: 10 } });
+    }
   }
 
   /** Afterwards F5 starts a new session. */

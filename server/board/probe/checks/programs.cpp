@@ -25,7 +25,7 @@ std::string cpuOfBoard(const std::string& machine) {
 Finding notAProgram(const Binary& binary) {
   if (binary.elf.kind == Elf::Kind::Script) {
     return {"program", Failure, binary.name + " is a script, which the debugger cannot load.",
-            "Name the executable that it starts, or start it yourself and attach."};
+            R"(Set "children" to debug what it starts, or name that executable.)"};
   }
   if (binary.elf.kind == Elf::Kind::Damaged)
     return {"program", Failure, binary.name + " is cut short or damaged.",
@@ -198,6 +198,10 @@ Finding checkSms(const ProbeResult& probe, const Binary& binary) {
 void checkBinary(const ProbeResult& probe, const Binary& binary, Findings& findings) {
   const Elf& elf = binary.elf;
   if (elf.kind == Elf::Kind::Unread) return;
+  if (elf.kind == Elf::Kind::Script && probe.launch.children.followed) {
+    findings.push_back({"program", Ok, binary.name + " is a script, whose children are debugged."});
+    return;
+  }
   if (elf.kind != Elf::Kind::Loadable) {
     findings.push_back(notAProgram(binary));
     return;
