@@ -9,7 +9,7 @@
 int main(int count, char** arguments) try {
   using namespace cudap::test;
   using Part = std::pair<std::string_view, void (*)(const Bench&)>;
-  constexpr std::array<Part, 11> parts = {{{"peers", comparePeers},
+  constexpr std::array<Part, 12> parts = {{{"peers", comparePeers},
                                            {"requests", timeRequests},
                                            {"formatters", timeFormatters},
                                            {"kernel", timeKernelSteps},
@@ -19,6 +19,7 @@ int main(int count, char** arguments) try {
                                            {"footprint", measureFootprint},
                                            {"growth", measureGrowth},
                                            {"load", measureLoad},
+                                           {"applications", timeApplications},
                                            {"projects", timeLargeProjects}}};
   const std::vector<std::string_view> wanted(arguments + 1, arguments + count);
   for (const std::string_view name : wanted) {

@@ -31,6 +31,8 @@ void measureFootprint(const Bench& bench);
 void measureGrowth(const Bench& bench);
 /// Many breakpoints, threads, libraries and hits, and steps through a library.
 void measureLoad(const Bench& bench);
+/// Children that no pattern matches, and a step under Python.
+void timeApplications(const Bench& bench);
 /// Large source trees and large libraries.
 void timeLargeProjects(const Bench& bench);
 
