@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.10)
+project(demo CXX)
+foreach(node talker listener)
+  add_executable(${node} talker.cpp)
+  install(TARGETS ${node} DESTINATION lib/demo)
+endforeach()
