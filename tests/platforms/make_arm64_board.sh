@@ -12,7 +12,7 @@ echo "Making the arm64 board from Debian's packages"
 # With nothing taken as installed, it fetches every dependency.
 "$(dirname "$0")/private_apt.sh" "$folder/apt" bookworm arm64 /dev/null linux-image-arm64 tiny-initramfs \
   busybox bash dash coreutils diffutils findutils grep gzip libc-bin mawk sed tar util-linux \
-  openssh-server gdb gdbserver nvidia-cuda-gdb
+  openssh-server gdb gdbserver nvidia-cuda-gdb python3-minimal
 
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT

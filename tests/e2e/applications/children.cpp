@@ -177,6 +177,30 @@ TEST_ON(CudaGdb, "children: a pattern fits a name, a path or a part of the comma
   }
 }
 
+TEST_ON(CudaGdb,
+        "children: the driver's own fork gets no session, but the program's next one does") {
+  const fs::path folder = rig.board.host() / "driver";
+  // The recursion leaves the driver's addresses on the stack, where the program's fork comes to be.
+  writeFile(
+      folder / "driver.cpp",
+      "#include <sys/wait.h>\n#include <unistd.h>\n"
+      "void start(int depth) { if (depth > 0) start(depth - 1); else if (fork() == 0) _exit(0);"
+      " else wait(0); }\n");
+  writeFile(folder / "app.cpp",
+            "#include <pthread.h>\n#include <sys/wait.h>\n#include <unistd.h>\nvoid start(int);\n"
+            "int main() {\n  pthread_atfork(0, 0, [] { getpid(); });\n  start(50);\n"
+            "  if (fork() == 0)\n    _exit(0);  // @child\n  wait(0);\n}\n");
+  fs::rename(compile(folder / "driver.cpp", {"-shared", "-fPIC"}), folder / "libcuda.so.1");
+  const fs::path program = compile(folder / "app.cpp", {"-L", folder, "-l:libcuda.so.1"});
+  startParent(client, rig.configuration("", {{"program", program},
+                                             {"deploy", {folder / "libcuda.so.1"}},
+                                             {"children", true}}));
+  ChildSession child(rig, client);
+  child.runTo(folder / "app.cpp", "@child");
+  CHECK(child.continueToExit() == 0);
+  CHECK(client.awaitExit() == 0);
+}
+
 TEST_ON(CudaGdb, "children: past the limit they run free, which is said once") {
   startParent(client, withScript(rig, "for i in $(seq 18); do ./camera & done; wait", "camera"));
   client.receiveUntil([&] { return occurrences(client.output(), "is ready") == 2; },

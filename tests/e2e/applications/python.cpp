@@ -46,7 +46,7 @@ class PythonProject {
       throw MissingTool("Python " + version + ", which comes with micromamba");
     writeFile(script(), trainingScript());
     fs::copy(programSource("callback_extension.c"), extension());
-    run({"gcc", "-g", "-shared", "-fPIC", "-I", headers, extension(), "-o", folder_ / "ops.so"});
+    fs::rename(compile(extension(), {"-shared", "-fPIC", "-I", headers}), folder_ / "ops.so");
     python_ = prefix / "bin/python3";
     if (version == "Debian") return;
     home_ = prefix;
