@@ -121,7 +121,8 @@ A restart passes the result through here again."
 (defun dap-cudap--begin-session (session)
   "If SESSION is one of cudap's, forget the last build, and show its notices."
   (when (dap-cudap--session-p session)
-    (cudap-build-clear)
+    (unless (plist-get (dap--debug-session-launch-args session) :parentSession)
+      (cudap-build-clear))
     (add-function :around (process-filter (dap--debug-session-proc session))
                   #'dap-cudap--filter-with-notices)))
 

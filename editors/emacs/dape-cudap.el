@@ -50,7 +50,8 @@ that end a session, so that the user can always quit."
          (dape-request-timeout (if (and ours (not (member name '("terminate" "disconnect"))))
                                    dape-cudap--timeout
                                  dape-request-timeout)))
-    (when (and ours (member name '("launch" "restart")))
+    (when (and ours (member name '("launch" "restart"))
+               (not (plist-get (dape--config connection) :parentSession)))
       (cudap-build-clear))
     (apply original connection command arguments)))
 
@@ -58,6 +59,14 @@ that end a session, so that the user can always quit."
   "If BODY from CONNECTION is a build's message about a line, list it."
   (when (and (dape-cudap--connection-p connection) (plist-get body :source))
     (cudap-build-add (plist-get body :output))))
+
+(cl-defmethod dape-handle-request :before (connection (_command (eql 'startDebugging)) _arguments)
+  "Keep the buffer of CONNECTION's errors from the child that it starts.
+dape gives that buffer one name for all, and Emacs would ask to kill it."
+  (when-let* (((dape-cudap--connection-p connection))
+              (buffer (get-buffer " *dape-connection stderr*")))
+    (with-current-buffer buffer
+      (rename-buffer " *cudap stderr*" t))))
 
 (cl-defmethod dape-handle-event (connection (_event (eql 'cudap/prompt)) body)
   "Have the prompt in BODY answered over CONNECTION."

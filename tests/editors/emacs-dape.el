@@ -85,4 +85,19 @@
   (cudap-test-wait-for-end)
   (cudap-test-check-build-errors))
 
+(cudap-test "two children stop in sessions of their own, and dape-kill ends all"
+  (find-file (expand-file-name "children.cpp" cudap-test-workspace))
+  (search-forward "@first")
+  (dape-breakpoint-toggle)
+  (let ((line (line-number-at-pos))
+        (application (json-parse-string (getenv "CUDAP_TEST_APPLICATION") :object-type 'plist)))
+    (apply #'cudap-test-start application)
+    (cudap-test-wait
+     (when-let* ((parent (dape--live-connection 'parent t)))
+       (equal (mapcar (lambda (child) (plist-get (dape--current-stack-frame child) :line))
+                      (dape--children parent))
+              (list line line)))))
+  (dape-kill (dape--live-connection 'parent))
+  (cudap-test-wait-for-end))
+
 ;;; emacs-dape.el ends here

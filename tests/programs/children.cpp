@@ -21,6 +21,7 @@ int early = 0;
 static int serve(const char* name) {
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int got) { received = got; });
   std::printf("%s is ready\n", name);
+  std::fflush(stdout);
   while (received == 0) usleep(5000);
   std::printf("%s got signal %d\n", name, static_cast<int>(received));
   return 0;

@@ -14,7 +14,9 @@
 #include "server/agent/launch/launcher.hpp"
 #include "server/agent/system/processes.hpp"
 
-asm(".pushsection .rodata\n"
+// The linker for aarch64 would give two local labels one address.
+asm(".globl forkHookBegin, forkHookEnd\n"
+    ".pushsection .rodata\n"
     "forkHookBegin: .incbin \"" CUDAP_FORK_HOOK
     "\"\n"
     "forkHookEnd:\n"

@@ -41,6 +41,9 @@ end
 ---@param session dap.Session
 ---@param failure dap.ErrorResponse?
 function M.on_launched(session, failure)
+  if session.config.parentSession then
+    return
+  end
   local items = pending[session] or {}
   pending[session] = nil
   local is_current = vim.fn.getqflist({ title = true }).title == TITLE
