@@ -41,7 +41,7 @@ CONFIG
 /usr/sbin/sshd -E /dev/console
 # Through this, a test sets Yama's scope, which is 1 on a Jetson and 0 on Debian.
 mkfifo -m 666 /run/ptrace_scope
-while read -r scope </run/ptrace_scope; do echo "$scope" >/proc/sys/kernel/yama/ptrace_scope; done &
+while read -r scope; do echo "$scope" >/proc/sys/kernel/yama/ptrace_scope; done <>/run/ptrace_scope &
 touch "$shared/ready"
 # This shell stays, to reap orphans.
 while :; do sleep 3600; done

@@ -13,15 +13,18 @@ export async function checkChildSessions(workbench: Workbench): Promise<void> {
 
   await step("each child that matches stops in a session of its own", async () => {
     const application = JSON.parse(variable("CUDAP_TEST_APPLICATION")) as object;
-    const removed = { build: undefined, program: undefined, stopAtEntry: undefined, cwd: undefined };
+    const removed = { program: undefined, stopAtEntry: undefined, cwd: undefined };
     await configure(workbench, { ...removed, ...application }, "robot");
     await workbench.openFile("children.cpp", line);
     await workbench.setBreakpoint();
     await workbench.press("F5");
     await workbench.giveCallStackAllRoom();
     for (const name of ["camera", "planner"])
-      await workbench.session(new RegExp(`${name} \\(\\d+\\)`)).waitFor();
-    await workbench.frame("main", line).nth(1).waitFor();
+      await workbench.session(new RegExp(`${name} .*paused on breakpoint`, "i")).waitFor();
+    // VS Code opens only the session that it has focused.
+    await workbench.repeatUntil(workbench.frame("main", line).nth(1), () =>
+      workbench.expandSessions(),
+    );
     assert.equal(await workbench.session(/logger/).count(), 0);
   });
   await step("Stop in the parent ends all", async () => {

@@ -35,7 +35,6 @@ export async function featureScenario(workbench: Workbench): Promise<void> {
   });
 
   await checkBuildErrors(workbench);
-  await checkChildSessions(workbench);
 
   const script = "echo $$; exec sleep 86399";
   const ssh = spawn("ssh", ["-F", variable("CUDAP_TEST_SSH_CONFIG"), "board", script]);
@@ -62,4 +61,6 @@ export async function featureScenario(workbench: Workbench): Promise<void> {
   } finally {
     process.kill(pid); // This throws if the process did not survive the detach.
   }
+
+  await checkChildSessions(workbench);
 }

@@ -302,6 +302,11 @@ export class Workbench {
     await this.session(name).locator(".codicon-debug-stop").click();
   }
 
+  async expandSessions(): Promise<void> {
+    const closed = this.page.locator(".debug-call-stack .monaco-tl-twistie.collapsed").first();
+    if (await closed.isVisible()) await closed.click(briefly);
+  }
+
   /** A list renders only the rows that fit. */
   async giveCallStackAllRoom(): Promise<void> {
     await this.stopButton.waitFor({ state: "attached" });
