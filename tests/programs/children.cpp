@@ -53,7 +53,11 @@ int main(int count, char** words) {
   const std::string manner = count > 1 ? words[1] : "";  // @first
   if (manner.empty()) return serve(words[0]);
   if (manner == "exit") return 7;
-  if (manner == "leave") return fork() == 0 ? sleep(1) + inFork(0) + serve("orphan") : 3;
+  if (manner == "leave") {
+    if (fork() != 0) return 3;
+    sleep(1);
+    return inFork(0) + serve("orphan");
+  }
   int status = 0;
   if (manner == "thread") {
     std::thread([&] { status = statusOf(start("fork", words + 2)); }).join();
