@@ -61,6 +61,25 @@ install_boost() {
   install_conda boost libboost-devel=1.84
 }
 
+# Unpacks the sources of the system's packages with their patches, each into a folder with its name.
+# usage: unpack_sources FOLDER PACKAGE...
+unpack_sources() (
+  install_packages dpkg-dev
+  cd "$1"
+  shift
+  mkdir -p lists/partial parts
+  # shellcheck disable=SC2016  # apt expands these.
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' \
+    "Origin: $(sed -n 's/^Vendor: //p' /etc/dpkg/origins/default)" | grep -E ' (main|universe)$' | sort -u >sources.list
+  apt=(-qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o "Dir::Etc::SourceParts=$PWD/parts"
+    -o "Dir::State::lists=$PWD/lists" -o "Dir::Cache=$PWD" -o Debug::NoLocking=true
+    -o "APT::Sandbox::User=$(id -un)" -o APT::Update::Post-Invoke::=)
+  apt-get "${apt[@]}" update
+  apt-get "${apt[@]}" source --download-only "$@" >/dev/null
+  # apt has checked the files already.
+  for package; do dpkg-source -q --no-check -x "$package"_*.dsc "$package" >/dev/null; done
+)
+
 # The agent is linked statically, and no package has zstd for another CPU that installs beside this one's.
 # So it is built from the system's own source package.
 install_zstd_for() {
@@ -69,21 +88,36 @@ install_zstd_for() {
   say "Building zstd for $1"
   update_package_lists
   work=$(mktemp -d)
-  mkdir -p "$work"/{lists/partial,parts} "$prefix"
-  # shellcheck disable=SC2016  # apt expands these.
-  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Component: main' 'Created-By: Packages' \
-    "Origin: $(sed -n 's/^Vendor: //p' /etc/dpkg/origins/default)" | sort -u >"$work/sources.list"
-  local apt=(-qq -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/parts"
-    -o "Dir::State::lists=$work/lists" -o "Dir::Cache=$work" -o Debug::NoLocking=true
-    -o "APT::Sandbox::User=$(id -un)" -o APT::Update::Post-Invoke::=)
+  mkdir -p "$prefix"
+  unpack_sources "$work" libzstd
   (
-    cd "$work"
-    apt-get "${apt[@]}" update
-    apt-get "${apt[@]}" source --download-only libzstd >/dev/null
-    tar -xf libzstd_*.orig.tar.?z --strip-components=1
+    cd "$work/libzstd"
     "$1-linux-gnu-gcc" -O2 -DZSTD_DISABLE_ASM -ffunction-sections -c lib/{common,decompress}/*.c
     "$1-linux-gnu-ar" rcs "$prefix/libzstd.a" ./*.o
   )
+  rm -r "$work"
+}
+
+# cudap uses libgit2 only to read .gitignore and the index. The packaged builds would bring a TLS library,
+# and load its certificates at each launch. So this builds a static one without it from the source package.
+# usage: install_libgit2 NAME C_COMPILER CMAKE_OPTION...
+install_libgit2() {
+  local prefix=$tools/$1 compiler=$2 work
+  shift 2
+  [[ -e $prefix/COPYING ]] && return
+  say "Building libgit2 with ${compiler##*/}"
+  update_package_lists
+  work=$(mktemp -d)
+  unpack_sources "$work" libgit2 http-parser
+  "$compiler" -O2 -fPIC -ffunction-sections -c "$work/http-parser/http_parser.c" -o "$work/http_parser.o"
+  cmake -S "$work/libgit2" -B "$work/build" -G Ninja --log-level=ERROR -Wno-dev -DCMAKE_C_COMPILER="$compiler" \
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O1 -DNDEBUG -w -fPIC -ffunction-sections -fdata-sections' \
+    -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib -DBUILD_{SHARED_LIBS,TESTS,CLI}=OFF \
+    -DUSE_{HTTPS,SSH,NTLMCLIENT,GSSAPI,WINHTTP}=OFF -DREGEX_BACKEND=regcomp -DUSE_HTTP_PARSER=system \
+    -DHTTP_PARSER_INCLUDE_DIR="$work/http-parser" -DHTTP_PARSER_LIBRARY="$work/http_parser.o" "$@" >/dev/null
+  cmake --build "$work/build" --target install >/dev/null
+  "$("$compiler" -print-prog-name=ar)" rs "$prefix/lib/libgit2.a" "$work/http_parser.o"
+  cat "$work/libgit2/COPYING" "$work/http-parser/LICENSE-MIT" >"$prefix/COPYING"
   rm -r "$work"
 }
 
@@ -103,6 +137,7 @@ install_build_needs() {
     libcli11-dev libfmt-dev nlohmann-json3-dev libssh2-1-dev libssl-dev libexpat1-dev zlib1g-dev
   install_agent_needs
   install_boost
+  install_libgit2 libgit2 gcc
   if [[ -n $conda ]]; then
     install_conda libssh2 'libssh2>=1.11'
     return
@@ -195,6 +230,29 @@ install_old_compiler() {
   require_conda "a compiler for an old glibc"
   install_conda portable gxx_impl_linux-64=13 sysroot_linux-64=2.17 libssh2=1.11 openssl=3 zlib \
     libboost-devel=1.84 fmt=12 cli11=2 nlohmann_json=3 zstd=1.5 xxhash=0.8 expat=2
+}
+
+install_windows_compiler() {
+  require_conda "mingw-w64"
+  install_conda mingw gxx_impl_win-64=15
+  install_conda windows-libraries --platform win-64 libssh2=1.11 openssl=3 zlib zstd=1.5 expat=2 pcre2=10
+  local libraries=$tools/windows-libraries/Library
+  # Windows has no regcomp.
+  install_libgit2 libgit2-windows "$tools/mingw/bin/x86_64-w64-mingw32-gcc" -DCMAKE_SYSTEM_NAME=Windows \
+    -DCMAKE_RC_COMPILER="$tools/mingw/bin/x86_64-w64-mingw32-windres" -DREGEX_BACKEND=pcre2 \
+    -DPCRE2_INCLUDE_DIR="$libraries/include" -DPCRE2_LIBRARY="$libraries/lib/pcre2-8.lib" \
+    -DZLIB_INCLUDE_DIR="$libraries/include" -DZLIB_LIBRARY="$libraries/lib/zlib.lib"
+}
+
+# Debian's Wine expects to be installed. Unpacked, it needs these two files in other places.
+install_wine() {
+  unpack_with_dependencies wine wine64
+  unpack wine-zlib libz-mingw-w64
+  local zlib=$tools/wine/usr/lib/x86_64-linux-gnu/wine/x86_64-windows/zlib1.dll
+  cp "$tools/wine-zlib/usr/x86_64-w64-mingw32/lib/zlib1.dll" "$zlib"
+  # Wine puts a DLL into a new prefix only if it has this mark after its DOS header.
+  printf 'Wine builtin DLL\0' | dd of="$zlib" bs=1 seek=64 conv=notrunc status=none
+  cmp -s "$tools"/wine/usr/lib/wine/wineserver{64,} || cp "$tools"/wine/usr/lib/wine/wineserver{64,}
 }
 
 install_arm64_board_needs() {
