@@ -1,5 +1,6 @@
 # Builds cudap-agent for each CPU that this machine has a compiler and a static zstd for. It is linked
 # statically, so that it runs on any Linux and in any container, whatever cudap itself is built with.
+set(CUDAP_AGENTS "" CACHE PATH "A folder with the agents of this commit, for a machine that cannot link them")
 set(agent_folder "${PROJECT_BINARY_DIR}/agent")
 file(GLOB_RECURSE agent_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/server/agent/*.cpp")
 file(GLOB_RECURSE agent_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/server/agent/*.hpp")
@@ -37,6 +38,12 @@ function(cudap_embed_agents target source)
   foreach(cpu x86_64 aarch64)
     set(agent "${agent_folder}/cudap-agent-${cpu}")
     list(APPEND agents "${agent}")
+    if(CUDAP_AGENTS)
+      set(given "${CUDAP_AGENTS}/cudap-agent-${cpu}")
+      add_custom_command(OUTPUT "${agent}" DEPENDS "${given}" VERBATIM
+        COMMAND "${CMAKE_COMMAND}" -E copy "${given}" "${agent}")
+      continue()
+    endif()
     cudap_find_agent_tools(${cpu})
     if(NOT missing)
       set(hook "${agent_folder}/fork-hook-${cpu}.so")

@@ -8,9 +8,19 @@ function(cudap_include_folder target folder scope)
 endfunction()
 
 # Each library has such an include folder, so an include of a library that is not linked does not compile.
+# EXCEPT names a folder inside it that is a library of its own.
 function(cudap_library name folder)
-  cmake_parse_arguments(LIBRARY "" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(LIBRARY "" "" "EXCEPT;PUBLIC;PRIVATE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${folder}/*.cpp")
+  # transport/local has the same parts twice, for POSIX and for Windows.
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "/local/(system/posix[.]cpp|posix/[^/]*)$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "/local/(system/windows[.]cpp|windows/[^/]*)$")
+  endif()
+  foreach(inner IN LISTS LIBRARY_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "/${inner}/[^/]*$")
+  endforeach()
   add_library(${name} STATIC ${sources})
   cudap_include_folder(${name} ${folder} PUBLIC)
   target_link_libraries(${name} PUBLIC ${LIBRARY_PUBLIC} PRIVATE ${LIBRARY_PRIVATE})

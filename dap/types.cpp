@@ -2,10 +2,14 @@
 
 #include <sstream>
 
+#include "server/support/path.hpp"
+
 namespace cudap::dap {
 
 Source sourceOf(const Field& field) {
-  return {field["path"].stringOrEmpty(), field["sourceReference"].count()};
+  const std::string path = field["path"].stringOrEmpty();
+  const int reference = field["sourceReference"].count();
+  return {reference != 0 ? path : HostPath(path).string(), reference};
 }
 
 std::string addressText(std::uint64_t address) {
@@ -25,7 +29,8 @@ void to_json(Json& json, const Thread& thread) {
 }
 
 void to_json(Json& json, const Source& source) {
-  json = {{"name", source.path.substr(source.path.rfind('/') + 1)}, {"path", source.path}};
+  json = {{"name", source.path.substr(source.path.rfind('/') + 1)},
+          {"path", source.sourceReference != 0 ? source.path : HostPath(source.path).native()}};
   if (source.sourceReference != 0)
     json.update({{"sourceReference", source.sourceReference}, {"origin", "on the board"}});
 }

@@ -1,26 +1,19 @@
 #!/usr/bin/env bash
 # Builds the tree that a CPU's three packages hold. `./dev package` runs it.
-# usage: build.sh x86_64|aarch64 TOOLCHAIN LIBRARIES HEADERS TREE
+# usage: build.sh x86_64|aarch64 TOOLCHAIN LIBRARIES HEADERS LIBGIT2 TREE
 #
-# The middle three are conda environments. TOOLCHAIN's compiler links against glibc 2.17, and links the
+# The first three folders are conda environments. TOOLCHAIN's compiler links against glibc 2.17, and links the
 # C++ library in. LIBRARIES has that CPU's libssh2, what that needs, zstd and Expat, which go into lib/cudap.
-# HEADERS has the libraries that are only headers, and so fit any CPU.
+# HEADERS has the libraries that are only headers, and so fit any CPU. LIBGIT2 has that library, to link in.
 set -euo pipefail
-cpu=$1 toolchain=$2 libraries=$3 headers=$4 tree=$5
+source packaging/licenses.sh
+cpu=$1 toolchain=$2 libraries=$3 headers=$4 libgit2=$5 tree=$6
 tool=$toolchain/bin/$cpu-conda-linux-gnu
 build=build/portable-$cpu
 
-# The files as conda-forge made them: an installed libcrypto reads its settings from this checkout.
-# usage: pristine ENVIRONMENT PACKAGE
-pristine() {
-  local folder
-  folder=$(jq -r '.extracted_package_dir' "$1/conda-meta/$2"-[0-9]*.json)
-  [[ -d $folder ]] || { echo "conda's cache has lost $2. Delete $1 and try again." >&2 && exit 1; }
-  echo "$folder"
-}
-
 PKG_CONFIG_LIBDIR=$libraries/lib/pkgconfig cmake -S . -B "$build" -G Ninja --log-level=WARNING \
   -DCMAKE_BUILD_TYPE=Release -DCUDAP_PORTABLE=ON -DCMAKE_PREFIX_PATH="$libraries;$headers" \
+  -DCUDAP_LIBGIT2="$libgit2" \
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$cpu" -DCMAKE_CXX_COMPILER="$tool-g++"
 cmake --build "$build" --target cudap
 rm -rf "$tree"
@@ -38,14 +31,7 @@ install -D -m 644 -t "$tree/lib/cudap" \
   "$expat/lib/libexpat.so.1"
 "$tool-strip" --strip-debug "$tree"/lib/cudap/*
 
-mkdir -p "$tree/share/doc/cudap/licenses"
-for package in "$libraries"/{libssh2,openssl,libzlib,zstd,libexpat} \
-  "$headers"/{libboost-headers,cli11,fmt,nlohmann_json,xxhash}; do
-  folder=$(pristine "${package%/*}" "${package##*/}")
-  cp -r "$folder/info/licenses" "$tree/share/doc/cudap/licenses/${package##*/}"
-done
-# The agents have the system's C library linked in.
-install -D /usr/share/doc/libc6/copyright "$tree/share/doc/cudap/licenses/glibc/copyright" -m 644
+add_licenses "$tree" "$libgit2" "$headers" "$libraries"/{libssh2,openssl,libzlib,zstd,libexpat}
 chmod -R u=rwX,go=rX "$tree"
 
 promised=2.27

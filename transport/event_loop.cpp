@@ -6,9 +6,9 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <openssl/crypto.h>
-#include <unistd.h>
 
 #include "transport/local/tty.hpp"
 
@@ -20,11 +20,12 @@ struct EventLoop::State {
   asio::io_context context{1};
   asio::signal_set signals{context};
   asio::signal_set resizes{context};
+  asio::steady_timer sizeChecks{context};
   int lastSignal = 0;
 };
 
 EventLoop::EventLoop() : state_(std::make_unique<State>()) {
-  std::signal(SIGPIPE, SIG_IGN);
+  ignoreBrokenPipes();
   // A thread that `runBlocking` has abandoned may still be using OpenSSL when cudap exits.
   OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 }
@@ -33,25 +34,18 @@ EventLoop::~EventLoop() = default;
 
 Executor EventLoop::executor() const { return state_->context.get_executor(); }
 
-std::unique_ptr<Pipe> EventLoop::standardInput() const {
-  return std::make_unique<Pipe>(executor(), ::dup(STDIN_FILENO));
-}
+std::unique_ptr<Pipe> EventLoop::standardInput() const { return openStandardStream(executor(), 0); }
 
 std::unique_ptr<Pipe> EventLoop::standardOutput() const {
-  return std::make_unique<Pipe>(executor(), ::dup(STDOUT_FILENO));
+  return openStandardStream(executor(), 1);
 }
 
-std::unique_ptr<Pipe> EventLoop::standardError() const {
-  return std::make_unique<Pipe>(executor(), ::dup(STDERR_FILENO));
-}
+std::unique_ptr<Pipe> EventLoop::standardError() const { return openStandardStream(executor(), 2); }
 
-std::unique_ptr<Pipe> EventLoop::terminal() const {
-  if (::isatty(terminalDescriptor()) == 0) return nullptr;
-  return std::make_unique<Pipe>(executor(), ::dup(terminalDescriptor()));
-}
+std::unique_ptr<Pipe> EventLoop::terminal() const { return openTerminal(executor()); }
 
 void EventLoop::onTermination(std::function<void()> handler) {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) state_->signals.add(signal);
+  for (const int signal : terminationSignals()) state_->signals.add(signal);
   state_->signals.async_wait(
       [this, handler = std::move(handler)](boost::system::error_code error, int signal) {
         if (error) return;
@@ -63,8 +57,16 @@ void EventLoop::onTermination(std::function<void()> handler) {
 bool EventLoop::gotCtrlC() const { return state_->lastSignal == SIGINT; }
 
 Task<bool> EventLoop::resized() {
-  state_->resizes.add(SIGWINCH);
   boost::system::error_code error;
+  if (resizeSignal() == 0) {
+    const TerminalSize before = terminalSize();
+    while (!error && terminalSize() == before) {
+      state_->sizeChecks.expires_after(std::chrono::milliseconds(200));
+      co_await state_->sizeChecks.async_wait(asio::redirect_error(asio::use_awaitable, error));
+    }
+    co_return !error;
+  }
+  state_->resizes.add(resizeSignal());
   co_await state_->resizes.async_wait(asio::redirect_error(asio::use_awaitable, error));
   co_return !error;
 }
@@ -79,6 +81,7 @@ bool EventLoop::run(Task<> main) {
 
   state_->signals.cancel();
   state_->resizes.cancel();
+  state_->sizeChecks.cancel();
   context.restart();
   context.run_for(std::chrono::seconds(2));
   return context.stopped();

@@ -22,7 +22,8 @@ class EventLoop {
   /// neither is one.
   [[nodiscard]] std::unique_ptr<Pipe> terminal() const;
 
-  /// Calls `handler` at the first SIGINT, SIGTERM or SIGHUP, which then no longer end the process.
+  /// Calls `handler` at the first of the `terminationSignals`, which then no longer end the
+  /// process.
   void onTermination(std::function<void()> handler);
   /// Whether the signal that called the handler was SIGINT.
   [[nodiscard]] bool gotCtrlC() const;

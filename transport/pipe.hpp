@@ -7,11 +7,14 @@
 
 namespace cudap::transport {
 
-/// Owns the descriptor of a pipe, a terminal or a file. If a task is cancelled, its read or write
-/// throws `Error::cancelled()`.
+/// Owns a pipe, a socket, a terminal or a file. If a task is cancelled, its read or write throws
+/// `Error::cancelled()`. transport/local has the code for each operating system.
 class Pipe {
  public:
+  struct Stream;
+
   Pipe(const Executor& executor, int descriptor);
+  explicit Pipe(std::unique_ptr<Stream> stream);
   ~Pipe();
 
   /// Returns an empty string at the end of input, and once the pipe is closed.
@@ -21,7 +24,6 @@ class Pipe {
   void close();
 
  private:
-  struct Stream;
   std::unique_ptr<Stream> stream_;
 };
 

@@ -1,7 +1,5 @@
 #include "server/board/board.hpp"
 
-#include <filesystem>
-
 #include <fmt/core.h>
 
 #include "server/agent/protocol/launch_settings.hpp"
@@ -14,7 +12,7 @@
 #include "server/support/async/timer.hpp"
 #include "server/support/async/when_all.hpp"
 #include "server/support/text.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::board {
 namespace {
@@ -23,7 +21,8 @@ std::string identityOfInput(const config::Launch& launch) {
   return transport::fileIdentity(launch.input.local ? launch.input.path : "");
 }
 
-std::string nameOf(const std::string& path) { return std::filesystem::path(path).filename(); }
+/// A HostPath has forward slashes too, so this serves for both kinds.
+std::string nameOf(const std::string& path) { return BoardPath(path).name(); }
 
 }  // namespace
 
@@ -138,7 +137,7 @@ Task<> Board::provideDebugFiles() {
   if (found.files.empty() || launch_.debugsFromHost() || (!deploys(launch_) && !launch_.isRemote()))
     co_return;
   // gdb looks there for the file that a debug link names.
-  const std::string folder = std::filesystem::path(paths_.program).parent_path() / ".debug";
+  const std::string folder = BoardPath(paths_.program).parent() / ".debug";
   debugFolders_ = {folder};
   const FileTree tree = co_await treeOfDebugFiles(found, folder, paths_.program);
   const SyncResult result =
@@ -159,10 +158,10 @@ std::vector<config::Deployment> Board::copies() const {
   if (parent_ != nullptr) return parent_->copies();
   std::vector<config::Deployment> all;
   for (const auto& [local, board] : launch_.deploy) {
-    const std::string place = board.starts_with('/')   ? board
-                              : board.starts_with('~') ? paths_.home + board.substr(1)
-                                                       : paths_.folder + "/" + board;
-    all.push_back({local, board.ends_with('/') ? place + nameOf(local) : place});
+    const std::string& typed = board;
+    const BoardPath place =
+        BoardPath(paths_.folder) / (typed.starts_with('~') ? paths_.home + typed.substr(1) : typed);
+    all.push_back({local, place.name().empty() ? place / local.name() : place});
   }
   if (deploys(launch_)) all.push_back({launch_.program, paths_.program});
   return all;

@@ -22,7 +22,7 @@ void addDoctor(CLI::App& app) {
           "--report",
           [options](const std::string& typed) {
             if (typed.empty()) throw CLI::ValidationError("--report", "It needs a file's name.");
-            options->report = std::filesystem::absolute(transport::expandHome(typed));
+            options->report = absoluteHostPath(typed);
           },
           "Write the versions, the checks and the debugger's log, for a bug report")
       ->type_name("FILE");

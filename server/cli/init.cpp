@@ -8,11 +8,12 @@
 
 #include "server/cli/subcommands.hpp"
 #include "server/config/files/launch_file.hpp"
+#include "server/config/host_limits.hpp"
 #include "server/config/projects/configurations.hpp"
 #include "server/config/values.hpp"
 #include "server/support/error.hpp"
 #include "server/support/text.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 #include "transport/local/tty.hpp"
 
 namespace cudap::cli {
@@ -43,26 +44,25 @@ std::string ask(const InitOptions& options, const char* question) {
                 "Name the board, and any program: cudap init nvidia@orin.local build/app");
   }
   std::cout << question << std::flush;
-  std::string answer;
-  if (!std::getline(std::cin, answer)) throw Error(Error::Kind::Cancelled, "Nothing was written.");
-  return std::string(trimmed(answer));
+  const std::optional<std::string> answer = transport::readTypedLine();
+  if (!answer) throw Error(Error::Kind::Cancelled, "Nothing was written.");
+  return std::string(trimmed(*answer));
 }
 
 /// Writes a path in the project relative to ${workspaceFolder}, so that launch.json can be shared.
-std::string portable(const fs::path& path, const InitOptions& options) {
-  const fs::path workspace = config::workspaceOf(options.file);
+std::string portable(const HostPath& path, const InitOptions& options) {
+  const HostPath workspace = config::workspaceOf(options.file);
   // A link such as build/ may lead out of the project, or the project be reached through one.
-  for (const fs::path& candidate : {path, fs::weakly_canonical(path)}) {
-    const fs::path relative = candidate.lexically_relative(workspace);
-    if (relative == ".") return "${workspaceFolder}";
-    if (*relative.begin() != "..") return "${workspaceFolder}/" + relative.string();
+  for (const HostPath& candidate : {path, HostPath(fs::weakly_canonical(path))}) {
+    if (const std::optional<std::string> way = candidate.within(workspace))
+      return *way == "." ? "${workspaceFolder}" : "${workspaceFolder}/" + *way;
   }
   return path;
 }
 
 std::string portableFile(const std::string& typed, const InitOptions& options) {
   if (typed.empty() || typed.starts_with("${")) return typed;
-  const fs::path path = fs::absolute(transport::expandHome(typed)).lexically_normal();
+  const HostPath path = absoluteHostPath(typed).normal();
   if (fs::is_directory(path)) {
     throw Error(Error::Kind::Configuration, fmt::format("{} is a folder.", typed), "Name a file.");
   }
@@ -91,9 +91,9 @@ std::string listOf(const NewConfigurations& found) {
 NewConfigurations matching(const NewConfigurations& found, const std::string& wanted) {
   NewConfigurations chosen;
   for (std::size_t i = 0; i < found.size(); ++i) {
-    const fs::path path = fs::path(found[i].boardProgram).lexically_normal();
+    const BoardPath path = BoardPath(found[i].boardProgram).normal();
     if (found[i].name == wanted || found[i].boardProgram == wanted ||
-        (path.has_parent_path() && path == wanted) || std::to_string(i + 1) == wanted)
+        (!path.parent().empty() && path == wanted) || std::to_string(i + 1) == wanted)
       chosen.push_back(found[i]);
   }
   return chosen;
@@ -133,8 +133,12 @@ config::NewConfiguration chooseAmong(const NewConfigurations& found, const InitO
 
 void init(InitOptions options) {
   if (!options.board) {
-    options.board = ask(options, "Board (user@host or an SSH alias; nothing for this machine): ");
+    options.board =
+        ask(options, transport::hostSystem == transport::System::Linux
+                         ? "Board (user@host or an SSH alias; nothing for this machine): "
+                         : "Board (user@host or an SSH alias): ");
   }
+  config::requireBoardUnlessLinux(!options.board->empty());
   const nlohmann::json board = *options.board;
   if (!options.board->empty()) static_cast<void>(config::Value(board, "board").boardAddress());
   NewConfigurations wanted = options.program.empty() && !options.onBoard

@@ -1,23 +1,28 @@
 #include <cstdlib>
-#include <filesystem>
 #include <iostream>
 
 #include "server/cli/subcommands.hpp"
 #include "server/handlers/adapter.hpp"
-#include "server/support/text.hpp"
 #include "transport/event_loop.hpp"
+#include "transport/local/system/system.hpp"
 #include "transport/local/tty.hpp"
+#include "transport/ssh/proxy_command.hpp"
 
 namespace {
 
-/// Returns a command that starts cudap again from any working folder.
-std::string commandFor(const std::string& called) {
-  return cudap::contains(called, "/") ? std::filesystem::absolute(called).string() : called;
+int answerForProxy(const std::string& question) {
+  cudap::transport::EventLoop loop;
+  std::optional<std::string> answer;
+  static_cast<void>(loop.run(cudap::transport::ssh::askThroughProxy(question, answer)));
+  if (answer) std::cout << *answer << '\n';
+  return answer ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
+  cudap::transport::prepareProcess(argv[0]);
+  if (argc == 2 && cudap::transport::ssh::isAskpassForProxy()) return answerForProxy(argv[1]);
   CLI::App app(
       "A Debug Adapter Protocol server for cuda-gdb on NVIDIA Jetson.\n"
       "With no subcommand, it talks to the editor that started it on standard input and output.",
@@ -39,7 +44,7 @@ int main(int argc, char** argv) try {
         << "cudap is waiting for an editor. To set one up, press Ctrl+C and run `cudap init`.\n";
   }
   cudap::transport::EventLoop loop;
-  return cudap::handlers::serve(loop, commandFor(argv[0]));
+  return cudap::handlers::serve(loop, cudap::transport::ownProgram());
 } catch (const std::exception& error) {
   std::cerr << "cudap: " << error.what() << '\n';
   return EXIT_FAILURE;

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <filesystem>
-
 #include <CLI/CLI.hpp>
 
+#include "server/support/path.hpp"
 #include "server/tools/config_selector.hpp"
-#include "transport/local/host.hpp"
 
 // Each subcommand has its own file in this folder. A subcommand that fails throws an Error.
 namespace cudap::cli {
@@ -33,7 +31,7 @@ inline void addOutput(CLI::App& command, std::string& folder, const std::string&
       .add_option_function<std::string>(
           "--output",
           [&folder](const std::string& typed) {
-            if (!typed.empty()) folder = std::filesystem::absolute(transport::expandHome(typed));
+            if (!typed.empty()) folder = absoluteHostPath(typed);
           },
           "Where " + what + "; by default, .cudap in the project")
       ->type_name("FOLDER");

@@ -1,7 +1,6 @@
 #include "server/config/formatter_values.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 
 #include <fmt/core.h>
@@ -37,7 +36,7 @@ void readVisualizers(const Value& value, Launch& launch) {
 void readPrinters(const Value& value, Launch& launch) {
   forEachFile(value, launch, [&](const std::string& path) {
     // Under its own name, one file can import another.
-    std::string name = std::filesystem::path(path).stem().string() + ".py";
+    std::string name = HostPath(path).stem() + ".py";
     while (std::ranges::count(launch.printers, name, &PrinterFile::name) > 0) name.insert(0, "_");
     launch.printers.push_back({path, name, readUserFile(path)});
   });

@@ -9,6 +9,7 @@
 #include "server/config/auto_resume.hpp"
 #include "server/config/natvis.hpp"
 #include "server/config/source_map.hpp"
+#include "server/support/path.hpp"
 
 namespace cudap::config {
 
@@ -43,7 +44,7 @@ struct SetupCommand {
 
 /// A file of Python pretty printers on this machine.
 struct PrinterFile {
-  std::string path;
+  HostPath path;
   /// Its name beside gdb, which no other of them has.
   std::string name;
   std::string text;
@@ -53,7 +54,7 @@ struct PrinterFile {
 
 struct Build {
   /// This local folder is copied to the board. It is empty if the command runs on this machine.
-  std::string sync;
+  HostPath sync;
   std::string command;
   /// `sync` leaves out what these patterns match, as with .gitignore.
   std::vector<std::string> exclude = {};
@@ -65,16 +66,16 @@ struct Build {
 
 /// A file or a folder to copy.
 struct Deployment {
-  std::string local;
-  std::string board;
+  HostPath local;
+  BoardPath board;
 
   bool operator==(const Deployment&) const = default;
 };
 
 /// The board's counterpart of a folder of the project on this machine.
 struct ProjectFolderMatch {
-  /// This is a board path. It is empty if there is no counterpart.
-  std::string path;
+  /// This is empty if there is no counterpart.
+  BoardPath path;
   /// Whether this machine has the folder, so that the board's may be made.
   bool existsHere = false;
 
@@ -128,8 +129,8 @@ struct Launch {
   bool noDebug = false;
 
   std::optional<BoardAddress> board;
-  std::string sshConfig;
-  std::string identityFile;
+  HostPath sshConfig;
+  HostPath identityFile;
   std::string passwordCommand;
   bool prompts = false;
   ReconnectSeconds reconnectSeconds;
@@ -142,12 +143,13 @@ struct Launch {
   std::vector<Deployment> deploy;
   std::string setup;
 
-  std::string program;
+  HostPath program;
   std::vector<std::string> libraries;
-  std::string boardDir;
-  std::string boardProgram;
+  BoardPath boardDir;
+  BoardPath boardProgram;
   std::vector<std::string> args;
   Environment env;
+  /// This is a folder of the board, or one of the project on this machine.
   std::string cwd;
   /// This stands for `cwd`, unless the board has that very folder.
   ProjectFolderMatch projectCwd;
@@ -173,7 +175,7 @@ struct Launch {
   std::vector<std::string> debuggerArgs;
   Environment debuggerEnv;
   std::optional<bool> useServer;
-  std::string serverPath;
+  BoardPath serverPath;
   SourceMap sourceMap;
   AutoResume autoResume;
   UserCode userCode;
@@ -184,7 +186,7 @@ struct Launch {
   std::vector<SetupCommand> setupCommands;
   std::vector<natvis::Type> visualizers;
   std::vector<PrinterFile> printers;
-  std::string logFile;
+  HostPath logFile;
 
   /// These tell the user how the configuration was understood.
   std::vector<std::string> warnings;

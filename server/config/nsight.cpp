@@ -118,7 +118,7 @@ void readAutostart(const Value& autostart, const std::string& mode, Launch& laun
 /// Nsight's remote configurations name folders and a debugger on this machine.
 void readLocalPaths(const Value& configuration, Launch& launch) {
   std::error_code unreadable;
-  if (launch.cwd.starts_with('/') && std::filesystem::is_directory(launch.cwd, unreadable)) {
+  if (HostPath(launch.cwd).isAbsolute() && std::filesystem::is_directory(launch.cwd, unreadable)) {
     launch.warnings.push_back(fmt::format(
         "The working folder {} is on this machine, so it has no effect, as in Nsight. To name one "
         "on the board, replace \"target\" with \"board\".",

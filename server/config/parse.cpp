@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/config/attributes.hpp"
+#include "server/config/host_limits.hpp"
 #include "server/config/nsight.hpp"
 #include "server/config/startup_commands.hpp"
 #include "server/config/unknown_attributes.hpp"
@@ -45,6 +46,7 @@ Launch parseLaunch(const nlohmann::json& configuration, bool attach) {
   }
   reconcileWithNsight(all, launch);
   refuseUnknownMachine(all, launch);
+  refuseWhatNeedsLinux(launch);
   applyStartupCommands(launch);
   matchWorkingFolder(launch);
   if (launch.useServer == false && launch.debugsFromHost()) {

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/support/text.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::config {
 namespace {
@@ -21,21 +22,23 @@ void allowOnly(const Value& object, const std::vector<std::string>& known) {
 }
 
 /// Returns the local path with no `.` or final slash, so that it has a file name.
-fs::path plainPath(const Value& value) {
+HostPath plainPath(const Value& value) {
   if (!value.present()) value.refuse("is empty", "Name a file or a folder on this machine.");
-  const fs::path path = fs::path(value.localPath()).lexically_normal();
-  return path.has_filename() ? path : path.parent_path();
+  const HostPath path = value.localPath().normal();
+  return path.name().empty() ? path.parent() : path;
 }
 
-std::vector<std::string> excludePatternsIn(const Value& value, const std::string& sources) {
+std::vector<std::string> excludePatternsIn(const Value& value, const HostPath& sources) {
   std::vector<std::string> patterns;
   if (!value.present()) return patterns;
   for (const Value& element : value.isString() ? std::vector{value} : value.elements()) {
     std::string pattern(trimmed(element.expanded()));
     const std::size_t start = pattern.starts_with('!') ? 1 : 0;
     // A pattern such as "${workspaceFolder}/data" arrives as an absolute path.
-    if (pattern.compare(start, sources.size() + 1, sources + "/") == 0)
-      pattern.erase(start, sources.size());
+    const HostPath whole = pattern.substr(start);
+    const std::size_t length = sources.string().size();
+    if (transport::isSameFileName(whole.string().substr(0, length + 1), sources.string() + "/"))
+      pattern.replace(start, pattern.size(), whole.string().substr(length));
     if (contains("/" + pattern.substr(start) + "/", "/../"))
       element.refuse("leads out of \"build.sync\"", "Start the pattern in that folder.");
     if (pattern.size() > start) patterns.push_back(pattern);
@@ -133,10 +136,10 @@ void readProgram(const Value& value, Launch& launch) {
     return;
   }
   launch.program = value.localPath();
-  const fs::path inSources = plainPath(value).lexically_relative(launch.build.sync);
-  if (launch.build.sync.empty() || *inSources.begin() == "..") return;
+  const std::optional<std::string> inSources = launch.program.within(launch.build.sync);
+  if (!inSources) return;
   launch.program.clear();
-  launch.boardProgram = "./" + inSources.string();
+  launch.boardProgram = "./" + *inSources;
 }
 
 }  // namespace cudap::config

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <string>
 #include <vector>
+
+#include "server/support/path.hpp"
 
 namespace cudap::config {
 
@@ -9,24 +10,22 @@ namespace cudap::config {
 /// matching folder wins. A path that matches none is only normalised.
 class SourceMap {
  public:
-  void add(const std::string& built, const std::string& local);
+  void add(const BoardPath& built, const HostPath& local);
   /// Says that a container mounts the board's folder `outside` at `inside`. Each mapping for
   /// `outside` then applies to `inside` too.
-  void addMount(const std::string& inside, const std::string& outside);
-  [[nodiscard]] std::string toLocal(const std::string& built) const;
-  [[nodiscard]] std::string toBuilt(const std::string& local) const;
+  void addMount(const BoardPath& inside, const BoardPath& outside);
+  [[nodiscard]] HostPath toLocal(const BoardPath& built) const;
+  [[nodiscard]] BoardPath toBuilt(const HostPath& local) const;
 
   bool operator==(const SourceMap&) const = default;
 
  private:
   struct Pair {
-    std::string built;
-    std::string local;
+    BoardPath built;
+    HostPath local;
 
     bool operator==(const Pair&) const = default;
   };
-  [[nodiscard]] std::string translate(const std::string& path, std::string Pair::*from,
-                                      std::string Pair::*to) const;
 
   std::vector<Pair> pairs_;
 };

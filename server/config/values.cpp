@@ -113,16 +113,13 @@ std::string Value::boardPath() const {
   return expanded();
 }
 
-std::string Value::localPath() const {
-  std::string path = boardPath();
-  if (path.empty()) return path;
-  const char* home = std::getenv("HOME");
-  if (home != nullptr && (path == "~" || path.starts_with("~/"))) path.replace(0, 1, home);
-  return fs::absolute(path);
+HostPath Value::localPath() const {
+  const std::string typed = boardPath();
+  return typed.empty() ? HostPath() : absoluteHostPath(typed);
 }
 
-std::string Value::localFile(const std::string& fix) const {
-  std::string path = localPath();
+HostPath Value::localFile(const std::string& fix) const {
+  HostPath path = localPath();
   if (path.empty()) return path;
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -134,7 +131,7 @@ std::string Value::localFile(const std::string& fix) const {
 LocalOrBoardPath Value::localOrBoardPath() const {
   std::error_code absent;
   const bool local = fs::is_regular_file(localPath(), absent);
-  return {local ? localPath() : boardPath(), local};
+  return {local ? localPath().string() : boardPath(), local};
 }
 
 int Value::processId() const {

@@ -41,9 +41,9 @@ class Value : private JsonField {
   [[nodiscard]] std::string variableName() const;
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] std::string boardPath() const;
-  [[nodiscard]] std::string localPath() const;
+  [[nodiscard]] HostPath localPath() const;
   /// Reads a local path to a file that must exist.
-  [[nodiscard]] std::string localFile(const std::string& fix) const;
+  [[nodiscard]] HostPath localFile(const std::string& fix) const;
   [[nodiscard]] LocalOrBoardPath localOrBoardPath() const;
   [[nodiscard]] int processId() const;
   [[nodiscard]] BoardAddress boardAddress() const;

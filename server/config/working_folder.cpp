@@ -7,15 +7,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Returns the path from the folder, or an empty one if it lies outside.
-fs::path pathWithin(const fs::path& path, const fs::path& folder) {
-  std::error_code unreadable;
+/// Returns the path from the folder, or no value if it lies outside.
+std::optional<std::string> pathWithin(const HostPath& path, const HostPath& folder) {
+  if (std::optional<std::string> way = path.within(folder)) return way;
   // An editor may reach the project through a link, which cudap's working folder never has.
-  for (fs::path relative : {path.lexically_normal().lexically_relative(folder),
-                            fs::relative(path, folder, unreadable)}) {
-    if (!relative.empty() && *relative.begin() != "..") return relative;
-  }
-  return {};
+  std::error_code unreadable;
+  const HostPath real = fs::weakly_canonical(path, unreadable);
+  return real.empty() ? std::nullopt : real.within(fs::weakly_canonical(folder, unreadable));
 }
 
 /// Returns the local folders that have a counterpart on the board, the best match first.
@@ -23,14 +21,13 @@ std::vector<Deployment> counterparts(const Launch& launch) {
   std::vector<Deployment> folders;
   if (!launch.build.sync.empty()) folders.push_back({launch.build.sync, "."});
   for (const auto& [local, board] : launch.deploy)
-    folders.push_back(
-        {local, board.ends_with('/') ? board + fs::path(local).filename().string() : board});
+    folders.push_back({local, board.name().empty() ? board / local.name() : board});
   // Editors start cudap in the workspace.
   std::error_code gone;
-  const fs::path workspace = fs::current_path(gone);
-  if (workspace.has_relative_path()) folders.push_back({workspace, "."});
+  const HostPath workspace = fs::current_path(gone);
+  if (!workspace.empty() && !workspace.isRoot()) folders.push_back({workspace, "."});
   // If one does not, a folder that holds the program stands for the workspace.
-  if (!launch.program.empty() && !pathWithin(launch.program, launch.cwd).empty())
+  if (!launch.program.empty() && pathWithin(launch.program, launch.cwd))
     folders.push_back({launch.cwd, "."});
   return folders;
 }
@@ -38,13 +35,12 @@ std::vector<Deployment> counterparts(const Launch& launch) {
 }  // namespace
 
 void matchWorkingFolder(Launch& launch) {
-  if (!launch.isRemote() || !launch.cwd.starts_with('/')) return;
+  if (!launch.isRemote() || !HostPath(launch.cwd).isAbsolute()) return;
   for (const auto& [local, board] : counterparts(launch)) {
-    const fs::path relative = pathWithin(launch.cwd, local);
-    if (relative.empty()) continue;
+    const std::optional<std::string> relative = pathWithin(launch.cwd, local);
+    if (!relative) continue;
     std::error_code absent;
-    launch.projectCwd = {(board / relative).lexically_normal(),
-                         fs::is_directory(launch.cwd, absent)};
+    launch.projectCwd = {(board / *relative).normal(), fs::is_directory(launch.cwd, absent)};
     return;
   }
 }

@@ -29,17 +29,23 @@ std::string buildIdPathIn(const LoadedSections& sections) {
 }
 
 std::string debugLinkIn(const LoadedSections& sections) {
-  return fs::path(stringAt(bytesOf(sections, debugLinkSection), 0)).filename();
+  return BoardPath(stringAt(bytesOf(sections, debugLinkSection), 0)).name();
 }
 
 /// An install tree, a sysroot or an unpacked package has its own /usr/lib/debug.
-std::vector<fs::path> debugFoldersAbove(const fs::path& path) {
-  std::vector<fs::path> folders;
-  for (fs::path above = path; above.has_relative_path();) {
-    above = above.parent_path();
+template <Side side>
+std::vector<Path<side>> debugFoldersAbove(const Path<side>& path) {
+  std::vector<Path<side>> folders;
+  for (Path<side> above = path; above.parent() != above;) {
+    above = above.parent();
     folders.insert(folders.end(), {above, above / "lib/debug", above / "usr/lib/debug"});
   }
   return folders;
+}
+
+template <Side side>
+std::string withoutRoot(const Path<side>& path) {
+  return path.string().substr(path.root().size());
 }
 
 struct LocalElf {
@@ -86,25 +92,26 @@ std::optional<std::string> addFirst(const std::vector<std::string>& candidates,
 }
 
 void addDwzFile(const std::string& holder, std::string_view link, DebugFiles& found) {
-  const fs::path name = takeField(link, '\0');
+  const HostPath name(takeField(link, '\0'));
   const std::string idPath = pathForBuildId(link);
   if (idPath.empty()) return;
-  std::vector<std::string> candidates = {fs::path(holder).parent_path() / name};
-  for (const fs::path& folder : debugFoldersAbove(holder))
-    candidates.insert(candidates.end(), {folder / name.relative_path(), folder / idPath});
+  std::vector<std::string> candidates = {HostPath(holder).parent() / name};
+  for (const HostPath& folder : debugFoldersAbove(HostPath(holder)))
+    candidates.insert(candidates.end(), {folder / withoutRoot(name), folder / idPath});
   addFirst(candidates, idPath, "", found);
 }
 
-void addSplitDwarf(const fs::path& program, const std::string& name, const LoadedSections& sections,
+void addSplitDwarf(const HostPath& program, const std::string& name, const LoadedSections& sections,
                    DebugFiles& found) {
-  std::vector<fs::path> units;
-  std::vector<fs::path> folders = {program.parent_path()};
+  std::vector<HostPath> units;
+  std::vector<HostPath> folders = {program.parent()};
   std::error_code absent;
   for (const char* section : {".debug_str", ".debug_line_str"}) {
     for (std::string_view rest = bytesOf(sections, section); !rest.empty();) {
       const std::string_view text = takeField(rest, '\0');
       if (text.ends_with(".dwo")) units.emplace_back(text);
-      if (text.starts_with('/') && fs::is_directory(text, absent)) folders.emplace_back(text);
+      if (HostPath(text).isAbsolute() && fs::is_directory(HostPath(text), absent))
+        folders.emplace_back(text);
     }
   }
   if (const std::string package = program.string() + ".dwp";
@@ -112,33 +119,38 @@ void addSplitDwarf(const fs::path& program, const std::string& name, const Loade
     found.files[name + ".dwp"] = package;
     return;
   }
-  for (const fs::path& unit : units) {
-    const std::string below = unit.relative_path().lexically_normal();
+  for (const HostPath& unit : units) {
+    const std::string below = HostPath(withoutRoot(unit)).normal();
     const auto folder = std::ranges::find_if(
-        folders, [&](const fs::path& one) { return fs::is_regular_file(one / unit, absent); });
+        folders, [&](const HostPath& one) { return fs::is_regular_file(one / unit, absent); });
     if (folder != folders.end() && !below.starts_with("..")) found.files[below] = *folder / unit;
   }
 }
 
 }  // namespace
 
-std::vector<std::string> debugFileCandidates(const std::string& path,
+template <Side side>
+std::vector<std::string> debugFileCandidates(const Path<side>& path,
                                              const LoadedSections& sections) {
-  const fs::path folder = fs::path(path).parent_path();
+  const Path<side> folder = path.parent();
   const std::string link = debugLinkIn(sections);
   const std::string idPath = buildIdPathIn(sections);
   std::vector<std::string> candidates;
   if (!link.empty()) candidates = {folder / link, folder / ".debug" / link};
-  for (const fs::path& root : debugFoldersAbove(path)) {
+  for (const Path<side>& root : debugFoldersAbove(path)) {
     if (!idPath.empty()) candidates.push_back(root / idPath);
   }
-  if (!link.empty()) candidates.push_back("/usr/lib/debug" / folder.relative_path() / link);
+  if (!link.empty())
+    candidates.push_back(Path<side>("/usr/lib/debug") / withoutRoot(folder) / link);
   return candidates;
 }
 
+template std::vector<std::string> debugFileCandidates(const BoardPath&, const LoadedSections&);
+template std::vector<std::string> debugFileCandidates(const HostPath&, const LoadedSections&);
+
 void findDebugFiles(const std::string& path, const std::string& name, DebugFiles& found) {
   std::error_code absent;
-  const std::string real = fs::canonical(path, absent);
+  const HostPath real = fs::canonical(path, absent);
   std::string holder = real;
   std::optional<LocalElf> elf = readLinks(holder);
   if (elf && !elf->hasDebugInfo) {

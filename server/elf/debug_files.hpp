@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "server/elf/sections.hpp"
+#include "server/support/path.hpp"
 
 // Finds debug information that is kept apart from its program or library.
 namespace cudap::elf {
@@ -14,7 +15,8 @@ inline constexpr const char* debugLinkSection = ".gnu_debuglink";
 
 /// Returns the paths that may have the debug information of the file at `path`, given the two
 /// sections above.
-std::vector<std::string> debugFileCandidates(const std::string& path,
+template <Side side>
+std::vector<std::string> debugFileCandidates(const Path<side>& path,
                                              const LoadedSections& sections);
 
 struct DebugFiles {

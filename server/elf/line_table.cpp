@@ -1,8 +1,9 @@
 #include "server/elf/line_table.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
+
+#include "server/support/path.hpp"
 
 namespace cudap::elf {
 namespace {
@@ -87,8 +88,8 @@ class LineTableReader {
     unitFiles_.clear();
     for (const Entry& name : names) {
       if (name.folder >= folders.size()) throw MalformedFile();
-      const std::string path =
-          std::filesystem::path(folders.front().path) / folders[name.folder].path / name.path;
+      const std::string path = BoardPath(folders.front().path) /
+                               std::string(folders[name.folder].path) / std::string(name.path);
       const auto [known, isNew] = numbers_.try_emplace(path, files_.size());
       if (isNew) files_.push_back(path);
       unitFiles_.push_back(known->second);

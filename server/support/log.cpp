@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "server/support/error.hpp"
-#include "server/support/private_file.hpp"
 #include "server/support/text.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap {
 
@@ -16,7 +16,7 @@ void Log::open(const std::string& path) {
   if (!std::exchange(buffering_, false)) return;
   const std::string earlier = std::exchange(buffered_, {});
   if (path.empty()) return;
-  file_ = createPrivateFile(path);
+  file_ = transport::createPrivateFile(path);
   if (!file_) {
     throw Error(Error::Kind::Configuration,
                 fmt::format("Cannot write the log {}: {}.", path, std::strerror(errno)),

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "server/tools/status_printer.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::tools {
 

@@ -8,13 +8,14 @@
 
 #include "server/config/files/user_file.hpp"
 #include "server/support/error.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::tools {
 
 namespace fs = std::filesystem;
 
-std::string projectStateFolder() {
-  const fs::path folder = fs::absolute(".cudap");
+HostPath projectStateFolder() {
+  const HostPath folder = absoluteHostPath(".cudap");
   if (std::error_code error; !fs::exists(folder / ".gitignore", error))
     config::writeUserFile(folder / ".gitignore", "*\n");
   // Dumps and reports hold the program's memory and environment. Not every file system has modes.
@@ -24,20 +25,22 @@ std::string projectStateFolder() {
 }
 
 std::string resultStem(const std::string& folder, const std::string& program) {
-  const fs::path place = folder.empty() ? projectStateFolder() : folder;
+  const HostPath place = folder.empty() ? projectStateFolder() : HostPath(folder);
   std::error_code error;
   fs::create_directories(place, error);
   if (error) {
     throw Error(Error::Kind::Configuration,
-                fmt::format("Cannot make the folder {}: {}.", place.string(), error.message()),
+                fmt::format("Cannot make the folder {}: {}.", place, error.message()),
                 "Name another with --output.");
   }
   const std::time_t now = std::time(nullptr);
-  const std::string first = fmt::format(
-      "{}-{:%Y%m%d-%H%M%S}", fs::path(program).filename().string(), *std::localtime(&now));
+  const std::string own = BoardPath(program).name();
+  const std::string first =
+      fmt::format("{}-{:%Y%m%d-%H%M%S}", transport::isValidFileName(own) ? own : "program",
+                  *std::localtime(&now));
   std::string name = first;
   const auto taken = [&](const fs::directory_entry& entry) { return entry.path().stem() == name; };
-  for (int copy = 2; std::any_of(fs::directory_iterator(place), {}, taken); ++copy)
+  for (int copy = 2; std::any_of(fs::directory_iterator(place.file()), {}, taken); ++copy)
     name = fmt::format("{}-{}", first, copy);
   return place / name;
 }

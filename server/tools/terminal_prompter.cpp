@@ -4,7 +4,7 @@
 
 #include "server/support/scope_exit.hpp"
 #include "server/support/text.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 #include "transport/local/tty.hpp"
 
 namespace cudap::tools {

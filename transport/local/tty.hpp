@@ -1,9 +1,14 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "server/support/async/task.hpp"
 #include "server/support/scope_exit.hpp"
+#include "transport/pipe.hpp"
 
 // These work on the terminal that cudap itself runs in, if there is one.
 namespace cudap::transport {
@@ -18,13 +23,26 @@ bool errorsGoToOutput();
 /// non-blocking.
 void printError(std::string_view text);
 
-/// Returns the descriptor of standard input if that is a terminal, and otherwise that of standard
-/// error.
-int terminalDescriptor();
+/// Waits for a line of standard input, and returns it without its end.
+std::optional<std::string> readTypedLine();
+
+/// Opens standard input, output or error, by its descriptor. Closing the result leaves that open.
+std::unique_ptr<Pipe> openStandardStream(const Executor& executor, int descriptor);
+/// Opens the terminal of standard input, or else of standard error. Returns null if neither is one.
+std::unique_ptr<Pipe> openTerminal(const Executor& executor);
+
+/// Returns the signals with which the user or the system asks cudap to end.
+std::vector<int> terminationSignals();
+/// Returns the signal that comes when the terminal's size changes, or 0 if there is none.
+int resizeSignal();
+/// Makes a write to a closed pipe fail, and not end the process.
+void ignoreBrokenPipes();
 
 struct TerminalSize {
   int columns = 80;
   int rows = 24;
+
+  bool operator==(const TerminalSize&) const = default;
 };
 TerminalSize terminalSize();
 

@@ -1,8 +1,8 @@
 #include "transport/ssh/agent.hpp"
 
-#include <boost/asio/local/stream_protocol.hpp>
-
 #include "server/support/async/timer.hpp"
+#include "server/support/error.hpp"
+#include "transport/local/local_socket.hpp"
 #include "transport/ssh/wire.hpp"
 
 namespace cudap::transport::ssh {
@@ -36,10 +36,8 @@ std::size_t flagsFor(std::string_view algorithm) {
 Agent::Agent(const Executor& executor, const std::string& socketPath) : executor_(executor) {
   if (socketPath.empty()) return;
   try {
-    boost::asio::local::stream_protocol::socket socket(executor);
-    socket.connect(socketPath);
-    socket_ = std::make_unique<Pipe>(executor, socket.release());
-  } catch (const boost::system::system_error&) {
+    socket_ = connectToSocket(executor, socketPath);
+  } catch (const std::runtime_error&) {
     // A stale SSH_AUTH_SOCK is common, and ssh passes over it too.
     socket_.reset();
   }

@@ -12,6 +12,7 @@
 #include <libssh2.h>
 
 #include "server/support/async/timer.hpp"
+#include "transport/local/local_socket.hpp"
 
 namespace cudap::transport::ssh {
 namespace {
@@ -111,8 +112,7 @@ Task<> Connection::connect(Settings settings) {
 
   socket_->stream.set_option(tcp::no_delay(true), error);
   // This keeps the kernel from queueing megabytes of an upload ahead of a pause.
-  const int unsentLimit = 2 * bufferSize;
-  ::setsockopt(descriptor(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &unsentLimit, sizeof unsentLimit);
+  limitUnsentBytes(descriptor(), 2 * bufferSize);
   spawn(executor_, receive(shared_from_this()));
   spawn(executor_, transmit(shared_from_this()));
 }
@@ -246,7 +246,7 @@ void Connection::end(std::exception_ptr reason) {
 
 bool Connection::congested() const { return outbound_.size() >= bufferSize; }
 
-int Connection::descriptor() const { return socket_->stream.native_handle(); }
+int Connection::descriptor() const { return static_cast<int>(socket_->stream.native_handle()); }
 
 std::string Connection::lastError() const {
   char* message = nullptr;

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 #include "transport/crypto.hpp"
-#include "transport/shell.hpp"
+#include "transport/local/local_machine.hpp"
 #include "transport/ssh/connection.hpp"
 #include "transport/ssh/wire.hpp"
 
@@ -105,7 +105,7 @@ Task<> KnownHost::verify(std::string key, Prompter& prompter) const {
                     "reflashed board, or someone is intercepting the connection.",
                     name, describe(key)),
         fmt::format("If you expected the change, run `ssh-keygen -R {} -f {}` and start again.",
-                    shellQuote(name), shellQuote(other->file)));
+                    quotedForUser(name), quotedForUser(other->file)));
   }
 
   const std::string unknown =
@@ -136,7 +136,7 @@ void KnownHost::remember(const std::string& key) const {
       fmt::format("{}{} {} {}\n", lacksFinalNewline(path) ? "\n" : "",
                   settings_.hashKnownHosts ? hashed(settings_.knownAs) : settings_.knownAs,
                   keyTypeOf(key), toBase64(key));
-  std::ofstream(path, std::ios::app) << line;
+  std::ofstream(path, std::ios::app | std::ios::binary) << line;
 }
 
 }  // namespace cudap::transport::ssh

@@ -1,13 +1,19 @@
 #include "transport/ssh/proxy_command.hpp"
 
-#include <boost/asio/this_coro.hpp>
-#include <fmt/core.h>
+#include <algorithm>
 
-#include "scripts/proxy.hpp"
+#include <boost/asio/this_coro.hpp>
+
+#include "server/support/async/async_event.hpp"
 #include "server/support/scope_exit.hpp"
+#include "server/support/text.hpp"
+#include "transport/local/system/system.hpp"
+#include "transport/stream_reader.hpp"
 
 namespace cudap::transport::ssh {
 namespace {
+
+constexpr const char* askpassSocketVariable = "CUDAP_ASKPASS_SOCKET";
 
 Question questionFromProxy(const std::string& text) {
   const std::size_t choices = text.find(" (yes/no");
@@ -15,91 +21,77 @@ Question questionFromProxy(const std::string& text) {
   return {Question::Kind::Other, "ProxyCommand asks: " + text, /*secret=*/true};
 }
 
+Task<std::optional<std::string>> readAskpassLine(Pipe& pipe) {
+  constexpr std::size_t maxLength = 4096;
+  StreamReader lines([&pipe] { return pipe.read(); });
+  co_return co_await lines.upTo('\n', maxLength);
+}
+
 }  // namespace
 
-Task<std::shared_ptr<ProxyCommand>> ProxyCommand::start(Machine& local, std::string shellLine) {
+Task<std::shared_ptr<ProxyCommand>> ProxyCommand::start(LocalMachine& local,
+                                                        std::string shellLine) {
   const Executor executor = co_await boost::asio::this_coro::executor;
-  Command command;
-  command.argv = {"/bin/sh", "-c", scripts::proxy, "cudap-proxy"};
-  const std::shared_ptr<Process> helper = co_await local.start(command);
-  const auto self = std::make_shared<ProxyCommand>(helper);
-
-  constexpr std::string_view mark = "cudap:folder=";
-  const std::string first = co_await self->readLine();
-  if (!first.starts_with(mark)) {
-    throw Error(Error::Kind::Board, fmt::format("Cannot start the ProxyCommand: {}.", first),
-                "Check that TMPDIR, or /tmp, is writable.");
-  }
-  constexpr const char* script = R"(exec 2>"$0/errors"; echo $$ >"$0/id"; )"
-                                 R"(export SSH_ASKPASS="$0/askpass" SSH_ASKPASS_REQUIRE=force; )"
-                                 R"(exec "${SHELL:-/bin/sh}" -c "exec $1")";
-  command.argv = {"/bin/sh", "-c", script, first.substr(mark.size()), shellLine};
-  self->proxy_ = co_await local.start(command);
-  spawn(executor, self->readErrors(self));
+  const auto self = std::make_shared<ProxyCommand>(executor);
+  LocalCommand proxy = proxyShellCommand(shellLine);
+  proxy.command.errorsApart = true;
+  proxy.endsWithCudap = true;
+  proxy.socket = self->questions_.path();
+  proxy.environment["SSH_ASKPASS"] = ownProgram();
+  proxy.environment["SSH_ASKPASS_REQUIRE"] = "force";
+  proxy.environment[askpassSocketVariable] = proxy.socket;
+  self->proxy_ = co_await local.startLocal(proxy);
   co_return self;
 }
 
 Task<> ProxyCommand::answerQuestions(Ask ask) {
-  const ScopeExit decline([this] { declinesQuestions_ = true; });
+  const ScopeExit decline([this] { questions_.close(); });
   for (;;) {
-    while (questions_.empty()) co_await changed_.wait();
-    const Question question = std::move(questions_.front());
-    questions_.pop_front();
+    const std::unique_ptr<Pipe> askpass = co_await questions_.accept();
+    if (!askpass) break;
+    const std::optional<std::string> text = co_await readAskpassLine(*askpass);
+    if (!text) continue;
+    const Question question = questionFromProxy(*text);
     const std::optional<std::string> answer = co_await ask(question);
-    const std::string reply = answer ? "=" + answer->substr(0, answer->find('\n')) : "-";
-    co_await helper_->write(reply + '\n');
+    if (!answer) continue;
+    const std::string reply = "=" + answer->substr(0, answer->find('\n')).append("\n");
+    co_await askpass->write(reply);
   }
+  // The handshake has the reason why the command was closed, so this must not end before it.
+  AsyncEvent never;
+  co_await never.wait();
 }
 
 Task<std::string> ProxyCommand::read() {
-  try {
-    std::string bytes = co_await proxy_->read();
-    if (!bytes.empty()) co_return bytes;
-    co_await helper_->write("flush\n");
-  } catch (const Error& error) {
-    if (!error.isCancellation() || !errorsComplete_) throw;
-  }
-  co_await changed_.until([this] { return errorsComplete_; }, std::chrono::seconds(2));
+  std::string bytes = co_await proxy_->read();
+  if (!bytes.empty()) co_return bytes;
+  std::string errors(trimmed(proxy_->errors()));
+  std::erase(errors, '\r');
   throw Error(Error::Kind::Board,
-              "its ProxyCommand ended" + (errors_.empty() ? "" : ", saying:" + errors_));
+              "its ProxyCommand ended" + (errors.empty() ? "" : ", saying:\n" + errors));
 }
 
 void ProxyCommand::close() {
+  questions_.close();
   proxy_->close();
-  helper_->close();
 }
 
-Task<> ProxyCommand::readErrors(std::shared_ptr<ProxyCommand> /*self*/) {
-  constexpr std::string_view mark = "cudap:ask=";
-  constexpr std::size_t maxKept = 2000;
+bool isAskpassForProxy() { return !environmentValue(askpassSocketVariable).empty(); }
+
+Task<> askThroughProxy(std::string question, std::optional<std::string>& answer) {
+  // ssh only shows a notice with this, such as one to touch a hardware key.
+  if (environmentValue("SSH_ASKPASS_PROMPT") == "none") co_return;
+  const Executor executor = co_await boost::asio::this_coro::executor;
+  std::unique_ptr<Pipe> cudap;
   try {
-    for (;;) {
-      std::string line = co_await readLine();
-      if (line == "cudap:flushed") break;
-      if (!line.starts_with(mark)) {
-        std::erase(line, '\r');
-        if (!line.empty()) errors_ += '\n' + line;
-        errors_.erase(0, errors_.size() - std::min(errors_.size(), maxKept));
-      } else if (declinesQuestions_) {
-        co_await helper_->write("-\n");
-      } else {
-        questions_.push_back(questionFromProxy(line.substr(mark.size())));
-        changed_.notify();
-      }
-    }
-  } catch (const Error& error) {
-    errors_ += fmt::format("\n{}", error.what());
-    proxy_->close();
+    cudap = connectToSocket(executor, environmentValue(askpassSocketVariable));
+  } catch (const Error&) {
+    co_return;  // The login is over, and takes no more questions.
   }
-  errorsComplete_ = true;
-  changed_.notify();
-}
-
-Task<std::string> ProxyCommand::readLine() {
-  constexpr std::size_t maxLength = 4096;
-  std::optional<std::string> line = co_await lines_.upTo('\n', maxLength);
-  if (!line) throw Error(Error::Kind::Board, "The shell that serves the ProxyCommand has ended.");
-  co_return std::move(*line);
+  std::ranges::replace(question, '\n', ' ');
+  co_await cudap->write(question + '\n');
+  const std::optional<std::string> reply = co_await readAskpassLine(*cudap);
+  if (reply && reply->starts_with('=')) answer = reply->substr(1);
 }
 
 }  // namespace cudap::transport::ssh

@@ -1,16 +1,17 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "server/support/async/async_event.hpp"
-#include "transport/machine.hpp"
+#include "transport/local/local_machine.hpp"
+#include "transport/local/local_socket.hpp"
 #include "transport/prompter.hpp"
-#include "transport/stream_reader.hpp"
 
+// A ProxyCommand has no terminal, so an ssh in it gets cudap itself as its SSH_ASKPASS program.
+// That sends the question as a line to the first cudap's socket, and gets "=ANSWER" or nothing
+// back.
 namespace cudap::transport::ssh {
 
 /// A running ProxyCommand, whose input and output lead to the SSH server. When its output ends,
@@ -19,9 +20,8 @@ class ProxyCommand final : public Process {
  public:
   using Ask = std::function<Task<std::optional<std::string>>(Question)>;
 
-  static Task<std::shared_ptr<ProxyCommand>> start(Machine& local, std::string shellLine);
-  /// `helper` runs proxy.sh.
-  explicit ProxyCommand(std::shared_ptr<Process> helper) : helper_(std::move(helper)) {}
+  static Task<std::shared_ptr<ProxyCommand>> start(LocalMachine& local, std::string shellLine);
+  explicit ProxyCommand(const Executor& executor) : questions_(executor) {}
 
   /// Passes the questions of an ssh in the command to `ask`, until the task is cancelled. Later
   /// questions are declined, so nothing refers to `ask` after that.
@@ -34,17 +34,13 @@ class ProxyCommand final : public Process {
   void close() override;
 
  private:
-  Task<> readErrors(std::shared_ptr<ProxyCommand> self);
-  Task<std::string> readLine();
-
-  std::shared_ptr<Process> helper_;
+  SocketListener questions_;
   std::shared_ptr<Process> proxy_;
-  StreamReader lines_{[this] { return helper_->read(); }};
-  std::deque<Question> questions_;
-  bool declinesQuestions_ = false;
-  std::string errors_;
-  bool errorsComplete_ = false;
-  AsyncEvent changed_;
 };
+
+/// Whether an ssh in a ProxyCommand has started this cudap to ask a question.
+bool isAskpassForProxy();
+/// Asks the cudap that runs the ProxyCommand, and stores its answer if it has one.
+Task<> askThroughProxy(std::string question, std::optional<std::string>& answer);
 
 }  // namespace cudap::transport::ssh

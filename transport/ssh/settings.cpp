@@ -6,17 +6,27 @@
 
 #include <fmt/core.h>
 
-#include "transport/local/host.hpp"
-#include "transport/shell.hpp"
+#include "transport/local/local_machine.hpp"
+#include "transport/local/local_socket.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::transport::ssh {
 namespace {
+
+/// Windows' ssh writes this in place of the folder of the system's settings.
+constexpr std::string_view programData = "__PROGRAMDATA__";
+
+bool startsPath(const std::string& text) {
+  return text.starts_with('~') || text.starts_with(programData) ||
+         rootLengthOf(genericSpelling(text)) > 0;
+}
 
 class Options {
  public:
   explicit Options(std::string_view output) {
     std::istringstream lines{std::string(output)};
     for (std::string name, value; lines >> name && std::getline(lines, value);) {
+      if (value.ends_with('\r')) value.pop_back();
       if (!value.empty()) values_[name].push_back(value.substr(1));
     }
   }
@@ -44,7 +54,7 @@ class Options {
         {'n', (*this)["host"]},
         {'p', (*this)["port"]},
         {'r', (*this)["user"]},
-        {'u', environmentValue("USER")}};
+        {'u', userName()}};
     std::string result;
     for (std::size_t i = 0; i < path.size(); ++i) {
       if (path[i] == '%' && tokens.contains(path[i + 1])) {
@@ -61,14 +71,22 @@ class Options {
     return expandHome(result);
   }
 
-  /// ssh prints the list unquoted, so a space separates two paths only if / or ~ follows it.
+  [[nodiscard]] std::string file(const std::string& path) const {
+    return genericSpelling(path.starts_with(programData)
+                               ? environmentValue("ProgramData") + path.substr(programData.size())
+                               : expand(path));
+  }
+
+  /// ssh prints the list unquoted, so a space separates two paths only if a root or ~ follows it.
   [[nodiscard]] std::vector<std::string> paths(const std::string& name) const {
     const std::string list = (*this)[name];
     std::vector<std::string> result;
     for (std::size_t start = 0; start < list.size();) {
-      const std::size_t end =
-          std::min({list.find(" /", start), list.find(" ~", start), list.size()});
-      result.push_back(expand(list.substr(start, end - start)));
+      std::size_t end = list.find(' ', start);
+      while (end != std::string::npos && !startsPath(list.substr(end + 1)))
+        end = list.find(' ', end + 1);
+      end = std::min(end, list.size());
+      result.push_back(file(list.substr(start, end - start)));
       start = end + 1;
     }
     return result;
@@ -79,9 +97,11 @@ class Options {
 };
 
 std::string agentSocketOf(const Options& options) {
-  if (options.all("identityagent").empty()) return environmentValue("SSH_AUTH_SOCK");
   const std::string agent = options["identityagent"];
-  if (agent == "SSH_AUTH_SOCK") return environmentValue(agent);
+  if (options.all("identityagent").empty() || agent == "SSH_AUTH_SOCK") {
+    const std::string chosen = environmentValue("SSH_AUTH_SOCK");
+    return chosen.empty() ? defaultAgentSocket() : chosen;
+  }
   if (agent.starts_with('$') && !agent.starts_with("${")) return environmentValue(agent.substr(1));
   return options.expand(agent);
 }
@@ -136,7 +156,7 @@ std::string sshCommandFor(const Destination& destination) {
       return std::isalnum(c) != 0 ||
              std::string_view("-_./:@").find(static_cast<char>(c)) != std::string_view::npos;
     });
-    line += " " + (plain ? word : shellQuote(word));
+    line += " " + (plain ? word : quotedForUser(word));
   }
   return line;
 }
@@ -157,7 +177,7 @@ Settings parseSettings(std::string_view output) {
   }
 
   for (const std::string& file : options.all("identityfile")) {
-    settings.identityFiles.push_back(options.expand(file));
+    settings.identityFiles.push_back(options.file(file));
   }
   settings.identitiesOnly = options["identitiesonly"] == "yes";
   settings.agentSocket = agentSocketOf(options);

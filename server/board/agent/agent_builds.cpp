@@ -2,16 +2,27 @@
 
 #include "server/agent/protocol/content_hash.hpp"
 
+#ifdef __APPLE__
+#define CUDAP_BEGIN_CONSTANTS ".pushsection __TEXT,__const\n"
+#define CUDAP_END_CONSTANTS ".popsection\n"
+#elif defined(_WIN32)
+#define CUDAP_BEGIN_CONSTANTS ".section .rdata,\"dr\"\n"
+#define CUDAP_END_CONSTANTS ".text\n"
+#else
+#define CUDAP_BEGIN_CONSTANTS ".pushsection .rodata\n"
+#define CUDAP_END_CONSTANTS ".popsection\n"
+#endif
+
 // cmake/Agent.cmake names the two files. One that could not be built is empty.
-asm(".pushsection .rodata\n"
-    "cudapAgentX86: .incbin \"" CUDAP_AGENT_FOLDER
-    "/cudap-agent-x86_64\"\n"
-    "cudapAgentArm: .incbin \"" CUDAP_AGENT_FOLDER
-    "/cudap-agent-aarch64\"\n"
-    "cudapAgentEnd: .byte 0\n"
-    ".popsection\n");
-extern "C" [[gnu::visibility("hidden")]] const char cudapAgentX86[], cudapAgentArm[],
-    cudapAgentEnd[];
+asm(CUDAP_BEGIN_CONSTANTS "cudapAgentX86: .incbin \"" CUDAP_AGENT_FOLDER
+                          "/cudap-agent-x86_64\"\n"
+                          "cudapAgentArm: .incbin \"" CUDAP_AGENT_FOLDER
+                          "/cudap-agent-aarch64\"\n"
+                          "cudapAgentEnd: .byte 0\n" CUDAP_END_CONSTANTS);
+// Without these labels, the names would get an underscore in front on macOS.
+extern "C" const char cudapAgentX86[] asm("cudapAgentX86");
+extern "C" const char cudapAgentArm[] asm("cudapAgentArm");
+extern "C" const char cudapAgentEnd[] asm("cudapAgentEnd");
 
 namespace cudap::board {
 

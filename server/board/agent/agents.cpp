@@ -1,12 +1,11 @@
 #include "server/board/agent/agents.hpp"
 
-#include <csignal>
-
 #include <fmt/core.h>
 
 #include "server/board/agent/agent_builds.hpp"
 #include "server/board/agent/bootstrap.hpp"
 #include "server/board/agent/file_service.hpp"
+#include "server/support/signal_names.hpp"
 #include "server/support/text.hpp"
 
 namespace cudap::board {
@@ -60,7 +59,7 @@ Task<> Agents::startLogin() {
 Task<> Agents::startOthers() {
   if (&target() == &login_) co_return;
   // The login's agent waits for the others, and so must know how long they can take.
-  const agent::Fields configure = {"configure", std::to_string(SIGKILL),
+  const agent::Fields configure = {"configure", std::to_string(signalNumber("SIGKILL")),
                                    std::to_string(stopTimeout_.count()), "none"};
   login_.send(configure);
   if (inContainer_) co_await startInContainer(*inContainer_, agentMachines_.user());

@@ -1,7 +1,6 @@
 #include "server/board/binary/binaries.hpp"
 
 #include <cstdlib>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -68,7 +67,7 @@ void Binaries::addProbeOutput(const ScriptValues& values) {
       boardPath = values.at(name);
       sparse.emplace(std::strtoull(values.at(name + ".size").c_str(), nullptr, 10));
       addRanges(*sparse, values, name);
-      binary = {std::filesystem::path(boardPath).filename(), readElf(*sparse)};
+      binary = {BoardPath(boardPath).name(), readElf(*sparse)};
     }
     // ldd answers for the system's loader only.
     if (values.contains(name + ".loader_errors") && (!sparse || binary.elf.usesSystemLoader())) {

@@ -1,6 +1,5 @@
 #include "server/board/connection/container.hpp"
 
-#include <filesystem>
 #include <sstream>
 
 #include <fmt/ranges.h>
@@ -12,13 +11,11 @@
 namespace cudap::board {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct MountLine {
   std::string device;
   /// The folder `root` of that device's file system is mounted at `point`.
-  fs::path root;
-  fs::path point;
+  BoardPath root;
+  BoardPath point;
 };
 
 /// The kernel writes a space as \040.
@@ -62,9 +59,8 @@ std::vector<Mount> mountsBetween(std::string_view inside, std::string_view outsi
   for (const MountLine& own : mountLinesIn(inside)) {
     for (const MountLine& board : boards) {
       if (board.device != own.device || own.point == "/") continue;
-      const fs::path below = own.root.lexically_relative(board.root);
-      if (!below.empty() && *below.begin() != "..")
-        mounts.push_back({own.point, (board.point / below).lexically_normal()});
+      if (const std::optional<std::string> below = own.root.within(board.root))
+        mounts.push_back({own.point, (board.point / *below).normal()});
     }
   }
   return mounts;

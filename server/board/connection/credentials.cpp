@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "scripts/askpass.hpp"
-#include "server/board/script.hpp"
+#include "server/config/files/user_file.hpp"
 #include "server/support/error.hpp"
 #include "server/support/text.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::board {
 namespace {
@@ -14,18 +13,11 @@ namespace {
 using transport::Question;
 
 /// Returns the first line, which is where `pass` and the like put the password.
-std::string answerIn(const transport::CommandResult& outcome) {
-  std::string answer = parseScriptValues(outcome.output)["answer"];
+std::string answerIn(const std::string& output) {
+  // PowerShell writes a byte order mark.
+  std::string answer(config::withoutByteOrderMark(output.substr(0, output.find('\n'))));
   if (answer.ends_with('\r')) answer.pop_back();
   return answer;
-}
-
-Error failure(const char* what, const transport::CommandResult& outcome, const char* fix) {
-  const std::string_view words = trimmed(outcome.output).substr(0, 1000);
-  return {Error::Kind::Configuration,
-          fmt::format("{} failed with status {}{}{}.", what, outcome.status,
-                      words.empty() ? "" : ": ", words),
-          fix};
 }
 
 /// The question about a host key has that key in its text.
@@ -84,36 +76,40 @@ Task<std::optional<std::string>> Credentials::askFirstAvailable(Question questio
 }
 
 Task<std::string> Credentials::askPasswordCommand(Question question) {
-  // The command stays off the command line, since some people write the password into it.
-  const std::vector<std::string> argv = {"/bin/sh", "-c", R"sh(eval "$(cat)")sh"};
-  const transport::CommandResult outcome = co_await run(question, argv, passwordCommand_);
-  if (outcome.status == 0) co_return answerIn(outcome);
-  throw failure("\"passwordCommand\"", outcome,
-                "It runs on this machine, with no terminal, and must print the password.");
+  const Outcome outcome = co_await run(question, transport::secretShellCommand(passwordCommand_));
+  if (outcome.status == 0) co_return outcome.answer;
+  const std::string_view words = trimmed(outcome.errors).substr(0, 1000);
+  throw Error(Error::Kind::Configuration,
+              fmt::format("\"passwordCommand\" failed with status {}{}{}.", outcome.status,
+                          words.empty() ? "" : ": ", words),
+              "It runs on this machine, with no terminal, and must print the password.");
 }
 
 Task<std::optional<std::string>> Credentials::askProgram(std::string program, Question question) {
   const char* ending = question.kind == Question::Kind::HostKey ? " (yes/no)"
                        : question.kind == Question::Kind::Other ? ""
                                                                 : ":";
-  const std::vector<std::string> argv = {program, question.text + ending};
-  const transport::CommandResult outcome = co_await run(question, argv, "");
-  if (outcome.status == 0) co_return answerIn(outcome);
-  // The shell could not start it. Any other status is the dialog's Cancel.
-  if (outcome.status == 126 || outcome.status == 127) {
-    throw failure("SSH_ASKPASS", outcome, "Set it to a program such as ssh-askpass, or unset it.");
+  const transport::LocalCommand askpass{{{program, question.text + ending}}};
+  try {
+    const Outcome outcome = co_await run(question, askpass);
+    // Any other status is the dialog's Cancel.
+    co_return outcome.status == 0 ? std::optional(outcome.answer) : std::nullopt;
+  } catch (const Error& error) {
+    if (error.isCancellation()) throw;
+    throw Error(Error::Kind::Configuration, fmt::format("SSH_ASKPASS failed. {}", error.cause()),
+                "Set it to a program such as ssh-askpass, or unset it.");
   }
-  co_return std::nullopt;
 }
 
-Task<transport::CommandResult> Credentials::run(Question question, std::vector<std::string> argv,
-                                                std::string input) {
-  argv.insert(argv.begin(), question.kindName());
-  const transport::Command command = scriptCommand(scripts::askpass, "ask", argv);
-  const auto process = co_await here_.start(command);
-  co_await process->write(std::move(input));
+Task<Credentials::Outcome> Credentials::run(Question question, transport::LocalCommand local) {
+  local.command.errorsApart = true;
+  local.environment["CUDAP_PROMPT"] = question.kindName();
+  const auto process = co_await here_.startLocal(local);
+  co_await process->write(local.input);
   co_await process->closeInput();
-  co_return co_await transport::readToEnd(*process);
+  const transport::CommandResult result = co_await transport::readToEnd(*process);
+  const Outcome outcome{result.status, answerIn(result.output), process->errors()};
+  co_return outcome;
 }
 
 }  // namespace cudap::board

@@ -3,7 +3,6 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "transport/local/local_machine.hpp"
 #include "transport/prompter.hpp"
@@ -34,12 +33,18 @@ class Credentials final : public transport::Prompter {
     std::map<std::string, std::string> answers;
   };
 
+  struct Outcome {
+    int status = 0;
+    std::string answer;
+    /// Unlike the command's output, this is safe to show.
+    std::string errors;
+  };
+
   Task<std::optional<std::string>> askFirstAvailable(transport::Question question);
   Task<std::string> askPasswordCommand(transport::Question question);
   Task<std::optional<std::string>> askProgram(std::string program, transport::Question question);
   /// The command may be waiting for the user, so it has no deadline.
-  Task<transport::CommandResult> run(transport::Question question, std::vector<std::string> argv,
-                                     std::string input);
+  Task<Outcome> run(transport::Question question, transport::LocalCommand local);
 
   std::string passwordCommand_;
   transport::Prompter* editor_;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-
-#include <fnmatch.h>
+#include <filesystem>
 
 #include "server/board/deploy/file_tree.hpp"
 #include "server/support/text.hpp"
+#include "server/support/wildcards.hpp"
 
 namespace cudap::board {
 namespace {
@@ -32,7 +32,7 @@ bool matchesNames(const std::vector<std::string>& pattern, const std::vector<std
       continue;
     }
     for (std::size_t i = names.size(); i > 0; --i)
-      reached[i] = reached[i - 1] && ::fnmatch(part.c_str(), names[i - 1].c_str(), 0) == 0;
+      reached[i] = reached[i - 1] && matchesWildcards(part, names[i - 1]);
     reached[0] = false;
   }
   return reached.back();
@@ -53,7 +53,7 @@ Exclusions::Exclusions(const config::Launch& launch) : root_(launch.build.sync) 
     if (text.ends_with("/**")) pattern.names.emplace_back("*");
   }
   if (launch.build.command.empty() && launch.program.empty())
-    prebuiltProgram_ = fs::path(launch.boardProgram).lexically_normal();
+    prebuiltProgram_ = launch.boardProgram.normal();
 }
 
 bool Exclusions::excludes(const std::string& path) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -28,7 +27,7 @@ class Exclusions {
   [[nodiscard]] bool isBuildOutput(const std::string& path) const;
   [[nodiscard]] bool has(const std::string& path) const;
 
-  std::filesystem::path root_;
+  HostPath root_;
   std::vector<Pattern> patterns_;
   /// With no build command, the program can only come from this machine's output.
   std::string prebuiltProgram_;

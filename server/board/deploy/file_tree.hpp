@@ -8,7 +8,7 @@
 #include "server/board/deploy/stamp.hpp"
 #include "server/config/launch.hpp"
 #include "server/elf/debug_files.hpp"
-#include "transport/machine.hpp"
+#include "server/support/async/task.hpp"
 
 // These list the local files that are to be copied. They read the disk through `runBlocking`.
 // Failures throw Error.
@@ -22,9 +22,9 @@ struct FileTree {
     std::uintmax_t size = 0;
     unsigned mode = 0;
   };
-  std::string localRoot;
+  HostPath localRoot;
   /// The root is as the user gave it, so it may start with `~` or be relative to `boardDir`.
-  std::string boardRoot;
+  BoardPath boardRoot;
   /// This names the tree's record, and differs for every tree of every machine.
   std::string record;
   /// This is the name that the record had in format 1, where trees could share one. It may be
@@ -38,11 +38,14 @@ struct FileTree {
   /// The mode is 0 for a tree of one file, whose folder is not copied.
   unsigned rootMode = 0;
   /// These entries come from elsewhere than the local root.
-  std::map<std::string, std::string> localPaths = {};
+  std::map<std::string, HostPath> localPaths = {};
+  /// These tell the user what could not be listed.
+  std::vector<std::string> warnings = {};
 
-  [[nodiscard]] std::string localPath(const std::string& path) const {
+  [[nodiscard]] HostPath localPath(const std::string& path) const {
     if (const auto found = localPaths.find(path); found != localPaths.end()) return found->second;
-    return localRoot + "/" + (localName.empty() ? path : localName);
+    return localRoot.string() + (localRoot.isRoot() ? "" : "/") +
+           (localName.empty() ? path : localName);
   }
   /// The digest changes whenever any entry does.
   [[nodiscard]] std::string digest() const;
@@ -53,7 +56,7 @@ std::string parentOf(const std::string& path);
 
 /// Lists the files of `build.sync`, with those of submodules, that git would not ignore and that
 /// are not excluded.
-Task<FileTree> sourcesIn(transport::Machine& local, const config::Launch& launch);
+Task<FileTree> sourcesIn(const config::Launch& launch);
 
 /// Appends a tree for each deployment, with its links and empty folders. Where two trees have a
 /// file for the same place on the board, only the later tree keeps it.
@@ -64,7 +67,7 @@ Task<std::vector<FileTree>> withDeployments(std::vector<FileTree> trees,
 Task<elf::DebugFiles> debugFilesOf(const config::Launch& launch, std::string programName);
 
 /// Returns the tree that puts those files into a folder on the board.
-Task<FileTree> treeOfDebugFiles(elf::DebugFiles found, std::string boardFolder,
-                                std::string boardProgram);
+Task<FileTree> treeOfDebugFiles(elf::DebugFiles found, BoardPath boardFolder,
+                                BoardPath boardProgram);
 
 }  // namespace cudap::board

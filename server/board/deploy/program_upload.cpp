@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "server/board/deploy/transfer.hpp"
+#include "server/board/files/board_form.hpp"
 #include "server/support/async/blocking.hpp"
 #include "server/support/text.hpp"
 
@@ -13,14 +14,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-FileTree treeOfProgram(const fs::path& localPath, const std::string& localStamp,
-                       const fs::path& boardPath) {
+FileTree treeOfProgram(const HostPath& localPath, const std::string& localStamp,
+                       const BoardPath& boardPath) {
   // Every launch that uploads a program to this path shares the one record.
-  FileTree tree{localPath.parent_path(), boardPath.parent_path(), digestOf(boardPath.string())};
-  tree.localName = localPath.filename();
+  FileTree tree{localPath.parent(), boardPath.parent(), digestOf(boardPath.string())};
+  tree.localName = localPath.name();
   std::error_code gone;
-  tree.entries[boardPath.filename()] = {FileKind::File, localStamp, fs::file_size(localPath, gone),
-                                        programMode(localPath)};
+  tree.entries[boardPath.name()] = {
+      FileKind::File, localStamp,
+      boardFormOf(localPath, fs::status(localPath, gone), fs::file_size(localPath, gone)).size,
+      programMode(localPath)};
   return tree;
 }
 
@@ -94,8 +97,8 @@ Task<std::string> replaceProgram(FileSession& session, const FileTree& tree,
 
 }  // namespace
 
-Task<std::string> uploadProgram(FileSession& session, std::string localPath, std::string localStamp,
-                                std::string boardPath, ProgressHook progress) {
+Task<std::string> uploadProgram(FileSession& session, HostPath localPath, std::string localStamp,
+                                BoardPath boardPath, ProgressHook progress) {
   const std::function<FileTree()> describe = [=] {
     return treeOfProgram(localPath, localStamp, boardPath);
   };
@@ -104,10 +107,9 @@ Task<std::string> uploadProgram(FileSession& session, std::string localPath, std
   co_return co_await replaceProgram(session, tree, std::move(progress));
 }
 
-unsigned programMode(const std::string& localPath) {
+unsigned programMode(const HostPath& localPath) {
   std::error_code gone;
-  const auto mode =
-      static_cast<unsigned>(fs::status(localPath, gone).permissions() & fs::perms::all);
+  const unsigned mode = boardFormOf(localPath, fs::status(localPath, gone), 0).mode & 0777;
   return mode | 0700 | ((mode & 0044) >> 2);
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
-#include <cstring>
+#include <functional>
 
 #include <zstd.h>
 
@@ -76,10 +76,12 @@ std::optional<std::int64_t> DeltaEncoder::search(std::string_view bytes,
     const std::int64_t from = (center + (round % 2 == 0 ? -round : round + 1) / 2) * searchStep;
     const std::string block = baseAt(from, searchStep + sampleSize);
     for (const std::size_t at : {samples.front(), samples[samples.size() / 2]}) {
-      const void* found = ::memmem(block.data(), block.size(), &bytes[at], sampleSize);
-      if (found != nullptr)
-        return from + (static_cast<const char*>(found) - block.data()) -
-               static_cast<std::int64_t>(at);
+      const std::string_view sample = bytes.substr(at, sampleSize);
+      const auto found =
+          std::search(block.begin(), block.end(),
+                      std::boyer_moore_horspool_searcher(sample.begin(), sample.end()));
+      if (found != block.end())
+        return from + (found - block.begin()) - static_cast<std::int64_t>(at);
     }
     searchBudget_ -= std::ssize(block);
     if (searchBudget_ <= floor) break;

@@ -8,10 +8,9 @@
 
 namespace cudap::board {
 
-Task<> upload(AgentClient& agent, std::string localPath, std::string boardPath, unsigned mode,
+Task<> upload(AgentClient& agent, HostPath localPath, BoardPath boardPath, unsigned mode,
               ProgressHook progress) {
-  const std::string draft =
-      fmt::format("{}/.cudap-{}.part", boardPath.substr(0, boardPath.rfind('/')), agent.token());
+  const std::string draft = fmt::format("{}/.cudap-{}.part", boardPath.parent(), agent.token());
   FileService files(agent);
   files.setFailure(fmt::format("Cannot write {} on the board", boardPath), makeRoomOnBoard);
   files.queue({"receive", draft, boardPath});
@@ -21,14 +20,14 @@ Task<> upload(AgentClient& agent, std::string localPath, std::string boardPath, 
   co_await files.next();
 }
 
-Task<bool> download(AgentClient& agent, std::string boardPath, std::string localPath,
+Task<bool> download(AgentClient& agent, BoardPath boardPath, HostPath localPath,
                     ProgressHook progress) {
   RemoteFileReader reader(agent);
   const std::vector<std::string> paths(1, boardPath);
   const std::vector<BoardFile> found = co_await reader.stat(paths);
   if (found.front().identity.empty()) co_return false;
 
-  LocalFileWriter file(localPath, localPath + ".part");
+  LocalFileWriter file(localPath, localPath.string() + ".part");
   ProgressMeter meter(found.front().size, progress);
   const RemoteFileReader::Sink store = [&](std::string bytes) {
     meter.add(bytes.size());

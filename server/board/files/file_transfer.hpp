@@ -4,6 +4,7 @@
 
 #include "server/board/agent/agent_client.hpp"
 #include "server/board/files/progress_meter.hpp"
+#include "server/support/path.hpp"
 
 // These copy one file to or from the board, where it appears whole or not at all. The project's own
 // files go through deploy/, which also keeps records of them.
@@ -13,11 +14,11 @@ namespace cudap::board {
 inline constexpr const char* makeRoomOnBoard =
     "Free some space there, or set \"boardDir\" to a folder that you can write to.";
 
-Task<> upload(AgentClient& agent, std::string localPath, std::string boardPath, unsigned mode,
+Task<> upload(AgentClient& agent, HostPath localPath, BoardPath boardPath, unsigned mode,
               ProgressHook progress);
 
 /// Returns false if the board has no such file to read.
-Task<bool> download(AgentClient& agent, std::string boardPath, std::string localPath,
+Task<bool> download(AgentClient& agent, BoardPath boardPath, HostPath localPath,
                     ProgressHook progress);
 
 }  // namespace cudap::board

@@ -41,19 +41,19 @@ void removeOldEntries(const fs::path& store) {
 
 }  // namespace
 
-std::optional<fs::path> createPathInSysroot(const fs::path& sysroot, const fs::path& boardPath) {
-  if (boardPath.native().find('\0') != std::string::npos) return std::nullopt;
+std::optional<fs::path> createPathInSysroot(const fs::path& sysroot, const BoardPath& boardPath) {
+  if (boardPath.string().find('\0') != std::string::npos) return std::nullopt;
   // Every folder in the path is created, since the kernel enters one even to leave it by "..".
   fs::path inside = sysroot;
   int depth = 0;
-  for (const fs::path& part : boardPath.parent_path().relative_path()) {
-    if (part == "." || part.empty()) continue;
+  for (const std::string& part : boardPath.parent().names()) {
+    if (part == ".") continue;
     depth += part == ".." ? -1 : 1;
     inside = part == ".." ? inside.parent_path() : inside / part;
     if (depth < 0 || fs::is_symlink(inside)) return std::nullopt;
     fs::create_directory(inside);
   }
-  const fs::path name = boardPath.filename();
+  const std::string name = boardPath.name();
   return name.empty() || name == "." || name == ".." ? std::nullopt : std::optional(inside / name);
 }
 
@@ -69,10 +69,10 @@ void LibraryCache::Folders::create() const try {
 }
 
 fs::path LibraryCache::Folders::entryOf(const BoardFile& file) const {
-  const fs::path path = file.path;
+  const BoardPath path = file.path;
   const std::string key = transport::Sha256().add(path.string() + '\n' + file.identity).finish();
   // The file keeps its name, because cuda-gdb recognises the driver by that.
-  return store / transport::toHex(key).substr(0, 32) / path.filename();
+  return store / transport::toHex(key).substr(0, 32) / path.name();
 }
 
 std::vector<BoardFile> LibraryCache::Folders::missing(std::vector<BoardFile> files) const {
@@ -98,7 +98,7 @@ void LibraryCache::Folders::linkIntoSysroot(const std::vector<BoardFile>& files)
 
 Task<> LibraryCache::open(AgentClient& agent, std::string sysroot, std::string cwd) {
   token_ = agent.token();
-  folders_ = {cacheFolder() / "libraries", sysroot, cwd};
+  folders_ = {(cacheFolder() / "libraries").file(), sysroot, cwd};
   const std::function<void()> create = [folders = folders_] { folders.create(); };
   co_await runBlocking(create);
   reader_.emplace(agent);
@@ -122,7 +122,7 @@ Task<> LibraryCache::provide(std::vector<std::string> paths) {
 Task<> LibraryCache::fetch(std::vector<BoardFile> files) {
   std::uint64_t total = 0;
   for (const BoardFile& file : files) total += file.size;
-  const std::string first = fs::path(files.front().path).filename();
+  const std::string first = BoardPath(files.front().path).name();
   notice_(fmt::format("Fetching {}{} from the board ({:.1f} MB).", first,
                       files.size() > 1 ? fmt::format(" and {} more", files.size() - 1) : "",
                       megabytes(total)));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/board/files/remote_file_reader.hpp"
+#include "server/support/path.hpp"
 
 namespace cudap::board {
 
@@ -31,7 +32,7 @@ class LibraryCache {
   struct Folders {
     std::filesystem::path store;
     std::filesystem::path sysroot;
-    std::filesystem::path cwd;
+    BoardPath cwd;
 
     void create() const;
     [[nodiscard]] std::filesystem::path entryOf(const BoardFile& file) const;
@@ -50,6 +51,6 @@ class LibraryCache {
 /// Returns where gdb looks for that absolute board path, and creates the folders that lead there.
 /// Returns no value if the path would lead out of the sysroot.
 std::optional<std::filesystem::path> createPathInSysroot(const std::filesystem::path& sysroot,
-                                                         const std::filesystem::path& boardPath);
+                                                         const BoardPath& boardPath);
 
 }  // namespace cudap::board

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
+#include <istream>
 #include <memory>
 #include <string>
 
 #include "server/support/async/task.hpp"
+#include "server/support/path.hpp"
 
 // These read and write files on this machine. A Task does that work with `runBlocking`, so a slow
 // disk holds up no other request. Failures throw Error.
@@ -15,10 +15,11 @@ namespace cudap::board {
 /// Each call of `runBlocking` writes about this much.
 inline constexpr std::size_t fileChunkSize = std::size_t{1} << 20;
 
+/// Reads a file as its copy on the board is to be.
 class LocalFileReader {
  public:
   /// This and `readAt` block, so call them through `runBlocking`.
-  explicit LocalFileReader(const std::string& path);
+  explicit LocalFileReader(const HostPath& path);
 
   /// The size that the file had when it was opened.
   [[nodiscard]] std::uint64_t size() const { return size_; }
@@ -26,12 +27,12 @@ class LocalFileReader {
   std::string readAt(std::uint64_t offset, std::size_t count);
 
  private:
-  std::ifstream file_;
+  std::unique_ptr<std::istream> file_;
   std::uint64_t size_ = 0;
 };
 
 /// Returns the folder of cudap's caches on this machine.
-std::filesystem::path cacheFolder();
+HostPath cacheFolder();
 
 /// Writes a file that only its owner can read, and that appears whole or not at all.
 class LocalFileWriter {
@@ -39,8 +40,7 @@ class LocalFileWriter {
   static constexpr const char* defaultFix = "Check its folder's permissions and the free space.";
 
   /// The bytes go to `temporary` until `commit`. `fix` goes into each Error.
-  LocalFileWriter(std::filesystem::path path, std::filesystem::path temporary,
-                  const char* fix = defaultFix);
+  LocalFileWriter(HostPath path, HostPath temporary, const char* fix = defaultFix);
 
   Task<> write(std::string bytes);
   /// Makes the file's folder if need be, and renames the file into it.

@@ -10,6 +10,8 @@
 #include "server/config/files/user_file.hpp"
 #include "server/support/async/blocking.hpp"
 #include "server/support/error.hpp"
+#include "server/support/text.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::board {
 
@@ -21,18 +23,19 @@ namespace fs = std::filesystem;
 using Listing = std::map<std::string, std::string>;
 
 void addToListing(Listing& listing, const std::string& path, const std::string& stamp) {
-  if (!pathUnder("/", path) || path.find('\0') != std::string::npos) {
+  if (!isPlainPath(path)) {
     throw Error(
         Error::Kind::Board,
         fmt::format("The board listed \"{}\", which is no plain path.", path.substr(0, 200)),
         "Nothing was copied.");
   }
-  listing[path] = stamp;
+  // Windows can have no file with some names, such as aux.h.
+  if (pathUnder("/", path)) listing[path] = stamp;
 }
 
 /// Returns what the last run copied. Without that list, nothing under `root` can be trusted, so it
 /// is removed.
-Listing loadListing(const fs::path& root) {
+Listing loadListing(const HostPath& root) {
   Listing listing;
   std::ifstream file(root.string() + ".list", std::ios::binary);
   if (!file) fs::remove_all(root);
@@ -43,7 +46,7 @@ Listing loadListing(const fs::path& root) {
   return listing;
 }
 
-void storeListing(const fs::path& root, const Listing& listing) {
+void storeListing(const HostPath& root, const Listing& listing) {
   std::string text;
   for (const auto& [path, stamp] : listing) text += fmt::format("{} {}{}", stamp, path, '\0');
   config::writeUserFile(root.string() + ".list", text);
@@ -51,10 +54,10 @@ void storeListing(const fs::path& root, const Listing& listing) {
 
 /// Removes each copy that is out of date, and whatever is in the way of a new one. Returns the
 /// rest.
-Listing removeStaleCopies(const fs::path& root, const Listing& listed) {
+Listing removeStaleCopies(const HostPath& root, const Listing& listed) {
   Listing kept;
   for (const auto& [path, stamp] : loadListing(root)) {
-    const fs::path copy = *pathUnder(root, path);
+    const HostPath copy = *pathUnder(root, path);
     std::error_code absent;
     if (listed.contains(path) && listed.at(path) == stamp && fs::exists(copy, absent)) {
       kept[path] = stamp;
@@ -72,15 +75,22 @@ Listing removeStaleCopies(const fs::path& root, const Listing& listed) {
 
 }  // namespace
 
-std::optional<fs::path> pathUnder(const fs::path& root, const std::string& boardPath) {
-  const fs::path path = boardPath;
-  const bool plain = path.is_absolute() && path.has_filename() &&
-                     std::none_of(path.begin(), path.end(),
-                                  [](const fs::path& part) { return part == ".." || part == "."; });
-  return plain ? std::optional(root / path.relative_path()) : std::nullopt;
+bool isPlainPath(const BoardPath& path) {
+  const std::vector<std::string> names = path.names();
+  return path.isAbsolute() && !path.name().empty() && !contains(path.string(), {"\0", 1}) &&
+         std::ranges::count(names, ".") + std::ranges::count(names, "..") == 0;
 }
 
-Task<MirrorResult> mirror(RemoteFileReader& board, std::vector<std::string> folders, fs::path root,
+std::optional<HostPath> pathUnder(const HostPath& root, const BoardPath& boardPath) {
+  const std::vector<std::string> names = boardPath.names();
+  if (!isPlainPath(boardPath) || !std::ranges::all_of(names, transport::isValidFileName))
+    return std::nullopt;
+  HostPath path = root;
+  for (const std::string& name : names) path = path / name;
+  return path;
+}
+
+Task<MirrorResult> mirror(RemoteFileReader& board, std::vector<std::string> folders, HostPath root,
                           ProgressHook progress) {
   const std::vector<std::pair<BoardFile, std::string>> files = co_await board.list(folders);
   Listing listed;
@@ -91,7 +101,7 @@ Task<MirrorResult> mirror(RemoteFileReader& board, std::vector<std::string> fold
   std::vector<BoardFile> missing;
   std::uint64_t total = 0;
   for (const auto& [file, stamp] : files) {
-    if (kept.contains(file.path)) continue;
+    if (kept.contains(file.path) || !listed.contains(file.path)) continue;
     missing.push_back(file);
     total += file.size;
   }

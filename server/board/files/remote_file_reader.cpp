@@ -26,7 +26,10 @@ std::chrono::sys_time<std::chrono::nanoseconds> BoardFile::modified() const {
   long fraction = 0;
   fields >> skipped >> skipped >> std::ws >> std::get_time(&date, "%Y-%m-%d %H:%M:%S") >> point >>
       fraction;
-  return std::chrono::system_clock::from_time_t(timegm(&date)) + std::chrono::nanoseconds(fraction);
+  using namespace std::chrono;
+  const sys_days day = year(date.tm_year + 1900) / (date.tm_mon + 1) / date.tm_mday;
+  return day + hours(date.tm_hour) + minutes(date.tm_min) + seconds(date.tm_sec) +
+         nanoseconds(fraction);
 }
 
 Task<std::vector<std::pair<BoardFile, std::string>>> RemoteFileReader::list(

@@ -14,14 +14,14 @@
 namespace cudap::board {
 namespace {
 
-Error changedWhileCopied(const std::string& localPath) {
+Error changedWhileCopied(const HostPath& localPath) {
   return {Error::Kind::Configuration, fmt::format("{} changed while it was copied.", localPath),
           "Launch again once nothing writes to it."};
 }
 
-std::string linkTargetOf(const std::string& localPath) {
+std::string linkTargetOf(const HostPath& localPath) {
   std::error_code error;
-  std::string target = std::filesystem::read_symlink(localPath, error);
+  std::string target = std::filesystem::read_symlink(localPath, error).string();
   if (error) throw changedWhileCopied(localPath);
   return target;
 }
@@ -168,7 +168,7 @@ Task<std::vector<std::string>> sendUploads(transport::Process& service, std::vec
   co_return writer->hashes();
 }
 
-std::string hashOfLocal(FileKind kind, const std::string& localPath) {
+std::string hashOfLocal(FileKind kind, const HostPath& localPath) {
   agent::ContentHash hash;
   if (kind == FileKind::Link) return hash.add(linkTargetOf(localPath)).hex();
   constexpr std::size_t blockSize = std::size_t{64} << 10;

@@ -6,6 +6,7 @@
 
 #include "server/board/deploy/stamp.hpp"
 #include "server/board/files/progress_meter.hpp"
+#include "server/support/path.hpp"
 #include "transport/machine.hpp"
 
 namespace cudap::board {
@@ -16,7 +17,7 @@ struct Upload {
   std::string path;
   FileKind kind = FileKind::File;
   unsigned mode = 0;
-  std::string localPath;
+  HostPath localPath;
   /// The board has a version with this hash at `basePath`. Both are empty if none is known.
   std::string basePath = {};
   std::string baseHash = {};
@@ -33,6 +34,6 @@ Task<std::vector<std::string>> sendUploads(transport::Process& service, std::vec
                                            ProgressHook progress);
 
 /// Returns the hash of a file's contents or of a link's target, as the records have it. It blocks.
-std::string hashOfLocal(FileKind kind, const std::string& localPath);
+std::string hashOfLocal(FileKind kind, const HostPath& localPath);
 
 }  // namespace cudap::board

@@ -1,13 +1,14 @@
 #include "server/board/files/upload_cache.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "server/agent/protocol/content_hash.hpp"
 #include "server/board/files/local_file.hpp"
 #include "server/support/async/blocking.hpp"
-#include "server/support/private_file.hpp"
 #include "transport/crypto.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::board {
 namespace {
@@ -17,12 +18,12 @@ namespace fs = std::filesystem;
 constexpr std::uint64_t minCachedSize = 64 << 10;
 constexpr std::uint64_t maxCacheSize = std::uint64_t{2} << 30;
 
-fs::path uploadsFolder() { return cacheFolder() / "uploads"; }
+HostPath uploadsFolder() { return cacheFolder() / "uploads"; }
 
 void removeOldUploads() {
   std::error_code gone;
   std::multimap<fs::file_time_type, fs::directory_entry, std::greater<>> newestFirst;
-  for (const fs::directory_entry& entry : fs::directory_iterator(uploadsFolder(), gone))
+  for (const fs::directory_entry& entry : fs::directory_iterator(uploadsFolder().file(), gone))
     newestFirst.emplace(entry.last_write_time(gone), entry);
   std::uint64_t total = 0;
   for (const auto& [time, entry] : newestFirst) {
@@ -38,9 +39,9 @@ void removeOldUploads() {
 }
 
 /// Returns whether the copy is whole and has the file's hash.
-bool copyTo(const fs::path& draft, const UploadCache::File& file) {
+bool copyTo(const HostPath& draft, const UploadCache::File& file) {
   LocalFileReader source(file.localPath);
-  std::ofstream copy = createPrivateFile(draft);
+  std::ofstream copy = transport::createPrivateFile(draft);
   agent::ContentHash hash;
   for (std::uint64_t offset = 0; offset < source.size() && copy; offset += fileChunkSize) {
     const std::string bytes = source.readAt(offset, fileChunkSize);
@@ -60,16 +61,16 @@ bool store(const UploadCache::File& file) {
   fs::permissions(uploadsFolder(), fs::perms::owner_all, failed);
   // The copy must not take the last of this machine's disk.
   if (failed || fs::space(uploadsFolder(), failed).available < 4 * size) return false;
-  const fs::path draft = uploadsFolder() / (transport::toHex(transport::randomBytes(8)) + ".part");
+  const HostPath draft = uploadsFolder() / (transport::toHex(transport::randomBytes(8)) + ".part");
   if (copyTo(draft, file)) fs::rename(draft, cachedUpload(file.hash), failed);
   return !fs::remove(draft, failed);
 }
 
 }  // namespace
 
-fs::path cachedUpload(const std::string& hash) {
+HostPath cachedUpload(const std::string& hash) {
   // The hash comes from a record on the board, and must not lead out of the folder.
-  return uploadsFolder() / fs::path(hash).filename();
+  return uploadsFolder() / HostPath(hash).name();
 }
 
 void UploadCache::keep(std::vector<File> files) {

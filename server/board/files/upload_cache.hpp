@@ -1,15 +1,15 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "server/support/async/task_group.hpp"
+#include "server/support/path.hpp"
 
 namespace cudap::board {
 
 /// Returns the path of the copy with that hash, which need not exist.
-std::filesystem::path cachedUpload(const std::string& hash);
+HostPath cachedUpload(const std::string& hash);
 
 /// Keeps a copy of each large file that has been uploaded, named by its hash, so that the next
 /// version can be sent as the difference from it. Without its copy a file is only compressed, so no
@@ -17,7 +17,7 @@ std::filesystem::path cachedUpload(const std::string& hash);
 class UploadCache {
  public:
   struct File {
-    std::string localPath;
+    HostPath localPath;
     std::string hash;
   };
 

@@ -47,7 +47,7 @@ Task<DoctorResult> runDoctorChecks(TargetMachine& machines, transport::Machine& 
   if (forGpu) containerHostFacts["for.gpu"] = "yes";
   const bool makesFiles =
       launch.mode == config::Mode::Launch &&
-      (!(launch.build.sync + launch.build.command).empty() || !launch.deploy.empty());
+      (!launch.build.sync.empty() || !launch.build.command.empty() || !launch.deploy.empty());
   if (makesFiles) containerHostFacts["before.project"] = "yes";
   if (std::error_code absent; makesFiles && !fs::exists(launch.program, absent))
     launch.program.clear();

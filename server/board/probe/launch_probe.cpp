@@ -9,7 +9,7 @@
 #include "server/support/error.hpp"
 #include "server/support/text.hpp"
 #include "transport/crypto.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::board {
 namespace {
@@ -61,19 +61,18 @@ bool hasDebugKernels(const checks::Binary& binary) {
 
 std::string projectFolder(const config::Launch& launch) {
   if (!launch.boardDir.empty()) return launch.boardDir;
-  const std::string& sources = launch.build.sync;
-  const fs::path origin = !sources.empty()         ? sources
-                          : launch.program.empty() ? launch.boardProgram
-                                                   : launch.program;
+  const HostPath& sources = launch.build.sync;
+  const std::string& origin = !sources.empty()         ? sources.string()
+                              : launch.program.empty() ? launch.boardProgram.string()
+                                                       : launch.program.string();
   if (origin.empty()) return "~";
   if (!launch.isRemote()) {
     if (!sources.empty()) return sources;
-    return launch.program.empty() ? fs::current_path() : origin.parent_path();
+    return launch.program.empty() ? HostPath(fs::current_path()) : launch.program.parent();
   }
   // People share boards and accounts, and many programs are called "app".
-  const std::string hash =
-      transport::Sha256().add(transport::hostName()).add(origin.string()).finish();
-  return fmt::format("~/.cache/cudap/{}-{}", origin.filename().string(),
+  const std::string hash = transport::Sha256().add(transport::hostName()).add(origin).finish();
+  return fmt::format("~/.cache/cudap/{}-{}", BoardPath(origin).name(),
                      transport::toHex(hash).substr(0, 8));
 }
 
@@ -83,7 +82,7 @@ bool deploys(const config::Launch& launch) {
 
 std::string programOnBoard(const config::Launch& launch) {
   if (!launch.boardProgram.empty()) return launch.boardProgram;
-  return deploys(launch) ? "./" + fs::path(launch.program).filename().string() : launch.program;
+  return deploys(launch) ? "./" + launch.program.name() : launch.program.string();
 }
 
 const config::LocalOrBoardPath& inputOf(const config::Launch& launch) {

@@ -23,7 +23,7 @@ struct LocalProgram {
   checks::Binary binary;
 };
 
-Task<LocalProgram> readLocalProgram(const std::string& path) {
+Task<LocalProgram> readLocalProgram(const HostPath& path) {
   return runBlocking<LocalProgram>([path] {
     std::error_code error;
     const std::uintmax_t size = fs::file_size(path, error);
@@ -33,7 +33,7 @@ Task<LocalProgram> readLocalProgram(const std::string& path) {
                   "Set \"program\" to an executable file.");
     }
     elf::LocalByteSource file(path);
-    return LocalProgram{size, {fs::path(path).filename(), readElf(file)}};
+    return LocalProgram{size, {path.name(), readElf(file)}};
   });
 }
 
@@ -47,10 +47,10 @@ const char* purposeName(ProbePurpose purpose) {
   return purpose == ProbePurpose::Launch ? "launch" : "doctor";
 }
 
-std::string withoutDots(const fs::path& path) {
-  fs::path result;
-  for (const fs::path& part : path) {
-    if (part != ".") result /= part;
+BoardPath withoutDots(const BoardPath& path) {
+  BoardPath result(path.root());
+  for (const std::string& name : path.names()) {
+    if (name != ".") result = result / name;
   }
   return result;
 }
@@ -93,7 +93,7 @@ ProbeVariables variablesFor(const config::Launch& launch, const AttachTarget& pr
           {"server", launch.serverPath},
           {"program", programOnBoard(launch)},
           {"cwd", launches ? launch.cwd : ""},
-          {"project_cwd", launches && !launch.cwd.empty() ? launch.projectCwd.path : ""},
+          {"project_cwd", launches && !launch.cwd.empty() ? launch.projectCwd.path.string() : ""},
           {"makes_cwd", launch.projectCwd.existsHere ? "yes" : ""},
           {"input", inputOf(launch).local ? "" : inputOf(launch).path},
           {"pid", process.id != 0 ? std::to_string(process.id) : ""},
@@ -144,7 +144,7 @@ Task<checks::ProbeResult> probeLocalDebugger(transport::Machine& local,
                                              const config::Launch& launch, ProbePurpose purpose) {
   const ProbeVariables variables = {{"purpose", purposeName(purpose)},
                                     {"tools", "gdb"},
-                                    {"folder", fs::current_path()},
+                                    {"folder", fs::current_path().string()},
                                     {"debugger", launch.debuggerPath}};
   const std::vector<std::string> noProgram;
   ScriptValues values = co_await runProbeScript(local, variables, noProgram);

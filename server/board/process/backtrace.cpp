@@ -12,7 +12,7 @@ std::string localBacktrace(std::string_view output, const config::SourceMap& sou
     const std::size_t at = line.rfind(beforeFile);
     const std::size_t start = at == std::string_view::npos ? line.size() : at + beforeFile.size();
     text.append("\n").append(line.substr(0, start));
-    if (start < line.size()) text += sourceMap.toLocal(std::string(line.substr(start)));
+    if (start < line.size()) text += sourceMap.toLocal(std::string(line.substr(start))).native();
   }
   return text;
 }

@@ -9,7 +9,7 @@
 #include "server/support/error.hpp"
 #include "server/support/scope_exit.hpp"
 #include "transport/crypto.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 #include "transport/local/tty.hpp"
 
 namespace cudap::board {

@@ -32,7 +32,8 @@ BuildMessage BuildOutput::read(std::string_view line) {
   if (const std::size_t at = line.find(entering);
       at != std::string_view::npos && line.ends_with('\'')) {
     const std::string_view quoted = line.substr(at + entering.size());
-    folders_.push_front(fs::path(folders_.back()) / quoted.substr(1, quoted.size() - 2));
+    folders_.push_front(BoardPath(folders_.back()) /
+                        std::string(quoted.substr(1, quoted.size() - 2)));
   }
   if (contains(line, ": Leaving directory ") && folders_.size() > 1) folders_.pop_front();
 
@@ -45,24 +46,25 @@ BuildMessage BuildOutput::read(std::string_view line) {
     if (number == 0) continue;
     for (std::size_t start = 0; start < std::min<std::size_t>(end, 200); ++start) {
       if (start > 0 && line[start - 1] != ' ') continue;
-      const std::string file = localFile(std::string(line.substr(start, end - start)));
+      const HostPath file = localFile(std::string(line.substr(start, end - start)));
       if (file.empty()) continue;
       std::string rest(line.substr(end + 1));
       const std::size_t close = rest.find_first_not_of("0123456789");
       const char after = close == std::string::npos ? '\0' : rest[close];
       const int column = after == ':' ? numberAt(rest, close + 1) : 0;
       if (line[end] == '(' && after == ')') rest.erase(close, 1);
-      return {std::string(line.substr(0, start)).append(file).append(":").append(rest), file,
-              number, column};
+      return {std::string(line.substr(0, start)).append(file.native()).append(":").append(rest),
+              file, number, column};
     }
   }
   return {std::string(line)};
 }
 
-std::string BuildOutput::localFile(const std::string& path) const {
+HostPath BuildOutput::localFile(const std::string& path) const {
   for (const std::string& folder : folders_) {
-    std::string local = sourceMap_.toLocal(fs::path(folder) / path);
-    if (std::error_code absent; fs::is_regular_file(local, absent)) return local;
+    HostPath local = sourceMap_.toLocal(BoardPath(folder) / path);
+    if (std::error_code absent; local.isAbsolute() && fs::is_regular_file(local, absent))
+      return local;
   }
   return {};
 }

@@ -21,8 +21,8 @@ class BuildOutput {
   BuildMessage read(std::string_view line);
 
  private:
-  /// Returns an empty string unless this machine has the file.
-  [[nodiscard]] std::string localFile(const std::string& path) const;
+  /// Returns an empty path unless this machine has the file.
+  [[nodiscard]] HostPath localFile(const std::string& path) const;
 
   const config::SourceMap& sourceMap_;
   /// These are the folders that the build has entered, the latest first.

@@ -16,7 +16,7 @@
 #include "server/support/async/blocking.hpp"
 #include "server/support/error.hpp"
 #include "server/support/text.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::board {
 namespace {
@@ -80,7 +80,7 @@ Project::Project(config::Launch& launch, HostSide& host, transport::Machine& boa
 
 bool Project::hasWork(const config::Launch& launch) {
   return launch.mode == config::Mode::Launch &&
-         (!(launch.build.sync + launch.build.command + launch.setup).empty() ||
+         (!launch.build.sync.empty() || !(launch.build.command + launch.setup).empty() ||
           !launch.deploy.empty() || launch.sudo);
 }
 
@@ -96,16 +96,17 @@ Task<> Project::prepare() {
   const config::Build& requested = launch_.build;
   if (requested.sync.empty() && !requested.command.empty()) {
     co_await host_.start();
-    co_await build(host_.agent(), fs::current_path(), "");
+    co_await build(host_.agent(), fs::current_path().string(), "");
   }
   std::vector<FileTree> trees;
-  const std::string projectRoot = ".";
+  const BoardPath projectRoot = ".";
   bool inPlace = false;
   if (!requested.sync.empty()) inPlace = co_await isInPlace(requested.sync, projectRoot);
   const bool syncs = !requested.sync.empty() && !inPlace;
   if (syncs) {
     hooks_.progress("Looking for changed sources", std::nullopt);
-    FileTree sources = co_await sourcesIn(host_.machine(), launch_);
+    FileTree sources = co_await sourcesIn(launch_);
+    for (const std::string& warning : sources.warnings) hooks_.notice(warning);
     trees.push_back(std::move(sources));
   }
   trees = co_await withDeployments(std::move(trees), launch_.deploy);
@@ -120,7 +121,7 @@ Task<> Project::prepare() {
     if (rebuild) everything = co_await rebuild->prepare(/*sourcesChanged=*/result.copied > 0);
   }
   for (const config::Deployment& deployment : launch_.deploy)
-    co_await deploy(*tree++, fs::path(deployment.local).filename());
+    co_await deploy(*tree++, deployment.local.name());
   if (!requested.sync.empty() && !requested.command.empty()) co_await buildOnBoard(everything);
   if (rebuild) co_await rebuild->finish();
 
@@ -135,9 +136,9 @@ Task<> Project::prepare() {
   path = fmt::format("{}", fmt::join(libraryFolders_, ":"));
 }
 
-Task<bool> Project::isInPlace(const std::string& local, const std::string& boardRoot) const {
+Task<bool> Project::isInPlace(const HostPath& local, const BoardPath& boardRoot) const {
   using transport::expandHome;
-  const fs::path target = fs::path(expandHome("~")) / expandHome(folder_) / expandHome(boardRoot);
+  const HostPath target = HostPath(expandHome("~")) / expandHome(folder_) / expandHome(boardRoot);
   return runBlocking<bool>([local, target, remote = launch_.isRemote()] {
     std::error_code absent;
     return !remote && fs::equivalent(local, target, absent);
@@ -164,12 +165,12 @@ Task<SyncResult> Project::copy(const FileTree& tree, std::string what) {
 Task<> Project::deploy(const FileTree& tree, std::string what) {
   const SyncResult result = co_await copy(tree, std::move(what));
   for (const auto& [name, entry] : tree.entries) {
-    const fs::path path = fs::path(result.boardRoot) / name;
-    const std::string file = path.filename();
+    const BoardPath path = BoardPath(result.boardRoot) / name;
+    const std::string file = path.name();
     const bool library =
         file.starts_with("lib") && (file.ends_with(".so") || contains(file, ".so."));
-    if (library && std::ranges::count(libraryFolders_, path.parent_path().string()) == 0)
-      libraryFolders_.push_back(path.parent_path());
+    if (library && std::ranges::count(libraryFolders_, path.parent().string()) == 0)
+      libraryFolders_.push_back(path.parent());
   }
 }
 

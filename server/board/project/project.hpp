@@ -36,7 +36,7 @@ class Project {
 
  private:
   /// Whether the folder would be copied onto itself, which can happen with no board.
-  [[nodiscard]] Task<bool> isInPlace(const std::string& local, const std::string& boardRoot) const;
+  [[nodiscard]] Task<bool> isInPlace(const HostPath& local, const BoardPath& boardRoot) const;
   Task<SyncResult> copy(const FileTree& tree, std::string what);
   Task<> deploy(const FileTree& tree, std::string what);
   Task<config::Environment> setUp();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <map>
 
 #include <fmt/core.h>
@@ -14,7 +13,7 @@ namespace cudap::board {
 namespace {
 
 bool hasExtension(const std::string& path, std::initializer_list<std::string_view> extensions) {
-  return std::ranges::count(extensions, std::filesystem::path(path).extension().string()) > 0;
+  return std::ranges::count(extensions, BoardPath(path).extension()) > 0;
 }
 
 /// Only compiled files get a new time, since ninja reconfigures for ever if a file that CMake reads

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <filesystem>
 #include <optional>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "server/support/error.hpp"
+#include "server/support/path.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::config {
 namespace {
@@ -43,19 +43,15 @@ struct Expansion {
   std::string attribute;
 
   [[nodiscard]] std::optional<std::string> valueOf(const std::string& name) const {
-    const auto environment = [](const std::string& variable) {
-      const char* value = std::getenv(variable.c_str());
-      return std::string(value != nullptr ? value : "");
-    };
-    std::string basename = std::filesystem::path(workspace).filename();
+    std::string basename = HostPath(workspace).name();
     if (name == "workspaceFolder" || name == "workspaceFolder:" + basename ||
         name == "workspaceRoot" || name == "cwd") {
       return workspace;
     }
     if (name == "workspaceFolderBasename" || name == "workspaceRootFolderName") return basename;
-    if (name == "userHome") return environment("HOME");
+    if (name == "userHome") return transport::homeFolder();
     if (name == "pathSeparator" || name == "/") return "/";
-    if (name.starts_with("env:")) return environment(name.substr(4));
+    if (name.starts_with("env:")) return transport::environmentValue(name.substr(4));
     if (!needsEditor(name)) return std::nullopt;
     throw Error(
         Error::Kind::Configuration,

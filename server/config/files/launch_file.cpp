@@ -14,6 +14,7 @@
 #include "server/config/values.hpp"
 #include "server/support/error.hpp"
 #include "server/support/text.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::config {
 namespace {
@@ -23,8 +24,8 @@ using nlohmann::json;
 using nlohmann::ordered_json;
 
 std::string defaultName(const NewConfiguration& wanted) {
-  std::string program =
-      fs::path(wanted.program.empty() ? wanted.boardProgram : wanted.program).filename();
+  std::string program = wanted.program.empty() ? BoardPath(wanted.boardProgram).name()
+                                               : HostPath(wanted.program).name();
   if (wanted.board.empty()) return program;
   return program + " on " + wanted.board.substr(wanted.board.rfind('@') + 1);
 }
@@ -39,7 +40,8 @@ ordered_json entryFor(const NewConfiguration& wanted) {
     if (!text.empty()) entry[key] = text;
   }
   const Build& build = wanted.build;
-  if (!build.command.empty()) entry["build"] = {{"sync", build.sync}, {"command", build.command}};
+  if (!build.command.empty())
+    entry["build"] = {{"sync", build.sync.string()}, {"command", build.command}};
   if (!build.exclude.empty()) entry["build"]["exclude"] = build.exclude;
   if (!build.rebuildOn.empty()) entry["build"]["rebuildOn"] = build.rebuildOn;
   return entry;
@@ -109,14 +111,15 @@ const json& choose(const std::vector<json>& candidates, const std::string& name,
               fmt::format("It has \"{}\".", fmt::join(names, "\", \"")));
 }
 
-/// Applies the "linux" or "osx" block. It also drops the attributes that only an editor acts on,
-/// since they may hold variables that only an editor knows.
+/// Applies the "linux", "osx" or "windows" block. It also drops the attributes that only an editor
+/// acts on, since they may hold variables that only an editor knows.
 json forThisSystem(json configuration) {
-#ifdef __APPLE__
-  const json block = configuration.value("osx", configuration.value("macos", json()));
-#else
-  const json block = configuration.value("linux", json());
-#endif
+  using transport::System;
+  const json block =
+      transport::hostSystem == System::MacOs
+          ? configuration.value("osx", configuration.value("macos", json()))
+          : configuration.value(transport::hostSystem == System::Linux ? "linux" : "windows",
+                                json());
   if (block.is_object()) configuration.update(block);
   for (const char* key : {"name", "linux", "osx", "macos", "windows", "preLaunchTask",
                           "postDebugTask", "serverReadyAction"}) {
@@ -127,7 +130,7 @@ json forThisSystem(json configuration) {
 
 }  // namespace
 
-std::string workspaceOf(const std::string& path) {
+HostPath workspaceOf(const std::string& path) {
   const fs::path folder = fs::absolute(path).lexically_normal().parent_path();
   return fs::weakly_canonical(folder.filename() == ".vscode" ? folder.parent_path() : folder);
 }
@@ -170,7 +173,7 @@ SelectedConfiguration loadConfiguration(const std::string& path, const std::stri
 
 std::string configurationForDump(const SelectedConfiguration& chosen, const std::string& dump) {
   const json typed = json::parse(chosen.typed);
-  ordered_json entry = {{"type", "cudap"}, {"request", "attach"}, {"name", fs::path(dump).stem()}};
+  ordered_json entry = {{"type", "cudap"}, {"request", "attach"}, {"name", HostPath(dump).stem()}};
   // "passwordCommand" is left out, because some people write the password into it.
   for (const char* key : {"board", "target", "sshConfig", "identityFile", "container", "boardDir",
                           "debuggerPath", "sourceMap"}) {

@@ -33,7 +33,7 @@ AddResult addConfiguration(const std::string& path, const NewConfiguration& want
 std::string configurationsAsJson(const std::vector<NewConfiguration>& all);
 
 /// Returns the folder that editors call ${workspaceFolder}.
-std::string workspaceOf(const std::string& path);
+HostPath workspaceOf(const std::string& path);
 
 struct SelectedConfiguration {
   std::string name;

@@ -56,7 +56,10 @@ void writeUserFile(const std::string& path, const std::string& text) {
     temporary = target.string() + ".cudap-draft";
     std::ofstream file(temporary, std::ios::binary);
     if (file && exists) fs::permissions(temporary, fs::status(target).permissions());
-    if (!(file << text << std::flush)) fail();
+    file << text;
+    // Windows renames no file that is open.
+    file.close();
+    if (!file) fail();
     fs::rename(temporary, target);
   } catch (const fs::filesystem_error& error) {
     std::error_code ignored;

@@ -11,7 +11,6 @@
 namespace cudap::config {
 namespace {
 
-namespace fs = std::filesystem;
 using CMakeBlock = std::span<const CMakeCommand>;
 using CMakeWords = std::vector<std::string>;
 
@@ -19,10 +18,18 @@ using CMakeWords = std::vector<std::string>;
 constexpr const char* standInFolder = "/project";
 
 /// Returns the path from the project's folder, or an empty string if it is unknown or outside.
-std::string inProject(const fs::path& path) {
-  const std::string relative = path.lexically_normal().lexically_relative(standInFolder);
-  const bool known = !contains(relative, unknownValue) && !contains(relative, "$<");
-  return known && !relative.starts_with("..") ? relative : "";
+std::string inProject(const BoardPath& path) {
+  const std::string relative = path.within(standInFolder).value_or("");
+  return !contains(relative, unknownValue) && !contains(relative, "$<") ? relative : "";
+}
+
+BoardPath wayBetween(BoardPath folder, const BoardPath& path) {
+  BoardPath upwards;
+  for (folder = (folder / "x").normal().parent(); !path.within(folder); folder = folder.parent()) {
+    if (folder.parent() == folder) return path;
+    upwards = upwards / "..";
+  }
+  return (upwards / *path.within(folder)).normal();
 }
 
 std::string listOf(std::span<const std::string> words) {
@@ -49,9 +56,9 @@ std::size_t lengthOfBody(CMakeBlock rest, const std::string& kind) {
 
 class CMakeReader {
  public:
-  explicit CMakeReader(fs::path folder) : folder_(std::move(folder)) {}
+  explicit CMakeReader(HostPath folder) : folder_(std::move(folder)) {}
 
-  CMakeProject read(const fs::path& sources, const fs::path& build) {
+  CMakeProject read(const BoardPath& sources, const BoardPath& build) {
     scopes_.push_back({{"CMAKE_SOURCE_DIR", sources},
                        {"CMAKE_BINARY_DIR", build},
                        {"CMAKE_BUILD_TYPE", "Debug"},
@@ -73,7 +80,7 @@ class CMakeReader {
   struct Target {
     std::string name;
     bool isExecutable = false;
-    fs::path buildFolder;
+    BoardPath buildFolder;
     CMakeVariables properties;
   };
   struct Function {
@@ -83,19 +90,19 @@ class CMakeReader {
   };
 
   CMakeVariables& variables() { return scopes_.back(); }
-  fs::path sourceFolder() { return variables()["CMAKE_CURRENT_SOURCE_DIR"]; }
+  BoardPath sourceFolder() { return variables()["CMAKE_CURRENT_SOURCE_DIR"]; }
 
-  void runFolder(const fs::path& sources, const fs::path& build) {
+  void runFolder(const BoardPath& sources, const BoardPath& build) {
     variables()["CMAKE_CURRENT_SOURCE_DIR"] = sources;
     variables()["CMAKE_CURRENT_BINARY_DIR"] = build;
     runFile(sources / "CMakeLists.txt");
   }
 
-  void runFile(const fs::path& path) {
+  void runFile(const BoardPath& path) {
     const std::string relative = inProject(path);
     if (relative.empty()) return;
     const std::string outer =
-        std::exchange(variables()["CMAKE_CURRENT_LIST_DIR"], path.parent_path());
+        std::exchange(variables()["CMAKE_CURRENT_LIST_DIR"], path.parent().string());
     run(parseCMake(readBuildFile(folder_ / relative)));
     variables()["CMAKE_CURRENT_LIST_DIR"] = outer;
   }
@@ -193,11 +200,11 @@ class CMakeReader {
     } else if (name == "file" && words[0].starts_with("GLOB") && words.size() > 2) {
       glob(words);
     } else if (name == "get_filename_component" && words.size() > 2) {
-      const std::string file = fs::path(words[1]).filename();
+      const std::string file = BoardPath(words[1]).name();
       const CMakeVariables parts = {{"NAME", file},
                                     {"NAME_WE", file.substr(0, file.find('.'))},
-                                    {"NAME_WLE", fs::path(file).stem()},
-                                    {"DIRECTORY", fs::path(words[1]).parent_path()}};
+                                    {"NAME_WLE", BoardPath(file).stem()},
+                                    {"DIRECTORY", BoardPath(words[1]).parent()}};
       variables()[words[0]] = parts.contains(words[2]) ? parts.at(words[2]) : unknownValue;
     } else if (name == "string" && words[0] == "REPLACE" && words.size() == 5) {
       variables()[words[3]] = boost::replace_all_copy(words[4], words[1], words[2]);
@@ -230,13 +237,13 @@ class CMakeReader {
     const auto relativeTo = wordsAfter(words, "RELATIVE");
     CMakeWords found;
     for (const std::string& word : std::span(words).subspan(2)) {
-      const fs::path pattern = inProject(sourceFolder() / word);
+      const BoardPath pattern = inProject(sourceFolder() / word);
       if (pattern.empty() || (!relativeTo.empty() && &word == relativeTo.data())) continue;
-      for (const std::string& file :
-           words[0] == "GLOB" ? filesMatching(folder_, pattern)
-                              : filesNamed(folder_, pattern.parent_path(), pattern.filename())) {
-        const fs::path path = fs::path(standInFolder) / file;
-        found.push_back(relativeTo.empty() ? path : path.lexically_relative(relativeTo.front()));
+      for (const std::string& file : words[0] == "GLOB"
+                                         ? filesMatching(folder_, pattern)
+                                         : filesNamed(folder_, pattern.parent(), pattern.name())) {
+        const BoardPath path = BoardPath(standInFolder) / file;
+        found.push_back(relativeTo.empty() ? path : wayBetween(relativeTo.front(), path));
       }
     }
     variables()[words[1]] = listOf(found);
@@ -283,11 +290,11 @@ class CMakeReader {
   }
 
   void addSubdirectory(const CMakeWords& words) {
-    const fs::path sources = (sourceFolder() / words[0]).lexically_normal();
+    const BoardPath sources = (sourceFolder() / words[0]).normal();
     const bool namesBuildFolder = words.size() > 1 && words[1] != "SYSTEM";
-    const fs::path build =
-        variables()["CMAKE_CURRENT_BINARY_DIR"] /
-        (namesBuildFolder ? fs::path(words[1]) : sources.lexically_relative(sourceFolder()));
+    const BoardPath build =
+        BoardPath(variables()["CMAKE_CURRENT_BINARY_DIR"]) /
+        (namesBuildFolder ? words[1] : wayBetween(sourceFolder(), sources).string());
     scopes_.push_back(variables());
     runFolder(sources, build);
     scopes_.pop_back();
@@ -300,7 +307,7 @@ class CMakeReader {
       if (variable.starts_with("CMAKE_") && contains(variable, "_OUTPUT_DIRECTORY"))
         target.properties[variable.substr(variable.find('_') + 1)] = value;
       if (variable == (isExecutable ? "EXECUTABLE_OUTPUT_PATH" : "LIBRARY_OUTPUT_PATH"))
-        target.buildFolder /= value;
+        target.buildFolder = target.buildFolder / value;
     }
     targets_.push_back(std::move(target));
   }
@@ -311,7 +318,7 @@ class CMakeReader {
     }
   }
 
-  void addProduct(const Target& target, const fs::path& build) {
+  void addProduct(const Target& target, const BoardPath& build) {
     const auto property = [&](const std::string& name, const std::string& fallback) {
       for (const std::string& key : {name + "_" + project_.buildType, name}) {
         if (target.properties.contains(key))
@@ -336,7 +343,7 @@ class CMakeReader {
       project_.productsAmongSources.push_back("/" + path);
   }
 
-  fs::path folder_;
+  HostPath folder_;
   CMakeProject project_;
   /// Each folder and function has a copy of its parent's variables.
   std::vector<CMakeVariables> scopes_;
@@ -351,9 +358,9 @@ class CMakeReader {
 
 }  // namespace
 
-CMakeProject readCMakeProject(const fs::path& folder, const std::string& sources,
+CMakeProject readCMakeProject(const HostPath& folder, const std::string& sources,
                               const std::string& buildFolder) {
-  const fs::path root = standInFolder;
+  const BoardPath root = standInFolder;
   return CMakeReader(folder).read(sources.empty() ? root : root / sources, root / buildFolder);
 }
 

@@ -22,7 +22,7 @@ struct CMakeProject {
 
 /// Follows the CMakeLists.txt in `sources` as far as that can be done without running CMake, which
 /// would need the board's compilers and packages. Both paths start in `folder`.
-CMakeProject readCMakeProject(const std::filesystem::path& folder, const std::string& sources,
+CMakeProject readCMakeProject(const HostPath& folder, const std::string& sources,
                               const std::string& buildFolder);
 
 }  // namespace cudap::config

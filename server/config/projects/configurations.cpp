@@ -18,7 +18,6 @@
 namespace cudap::config {
 namespace {
 
-namespace fs = std::filesystem;
 using Configurations = std::vector<NewConfiguration>;
 
 NewConfiguration building(const Executable& executable, Build build) {
@@ -55,7 +54,7 @@ std::string cmakeOptions(const std::vector<CMakeProject>& projects) {
   return fmt::format("{}", fmt::join(options, " "));
 }
 
-Configurations forCMake(const fs::path& folder) {
+Configurations forCMake(const HostPath& folder) {
   // With no board, the build happens in place, and must leave the user's own `build` alone.
   const CMakeProject project = readCMakeProject(folder, "", "build-debug");
   const std::string command =
@@ -68,7 +67,7 @@ Configurations forCMake(const fs::path& folder) {
 }
 
 /// Returns an empty string for a package of ROS 1, which colcon does not usually build.
-std::string packageNameIn(const fs::path& manifest) {
+std::string packageNameIn(const HostPath& manifest) {
   std::string name;
   for (const XmlElement& element : parseXml(readUserBytes(manifest), manifest).children) {
     if (element.name == "name") name = trimmed(element.text);
@@ -79,17 +78,17 @@ std::string packageNameIn(const fs::path& manifest) {
   return name;
 }
 
-Configurations forColcon(const fs::path& folder) {
+Configurations forColcon(const HostPath& folder) {
   std::vector<std::string> manifests = filesMatching(folder, "package.xml");
   if (manifests.empty() && filesMatching(folder, "CMakeLists.txt").empty())
     manifests = filesNamed(folder, "src", "package.xml");
   std::vector<std::string> names;
   std::vector<CMakeProject> packages;
-  for (const fs::path manifest : manifests) {
+  for (const std::string& manifest : manifests) {
     const std::string name = packageNameIn(folder / manifest);
     if (name.empty()) continue;
     names.push_back(name);
-    packages.push_back(readCMakeProject(folder, manifest.parent_path(), "build/" + name));
+    packages.push_back(readCMakeProject(folder, BoardPath(manifest).parent(), "build/" + name));
   }
   const std::string options = cmakeOptions(packages);
   Configurations found;
@@ -131,26 +130,25 @@ std::string makeCommand(const MakeProject& project) {
 }
 
 /// Returns patterns for the names of headers, and of any source that another includes.
-std::set<std::string> includedFiles(const fs::path& folder) {
+std::set<std::string> includedFiles(const HostPath& folder) {
   std::set<std::string> patterns = {"*.h", "*.hpp", "*.cuh"};
   for (const std::string& source : filesNamed(folder, "", "*.[ch]*")) {
-    if (!contains(".c.cc.cpp.cxx.cu.cuh.h.hpp.", fs::path(source).extension().string() + "."))
-      continue;
-    std::ifstream file(folder / source);
+    if (!contains(".c.cc.cpp.cxx.cu.cuh.h.hpp.", BoardPath(source).extension() + ".")) continue;
+    std::ifstream file((folder / source).file());
     for (std::string line; std::getline(file, line);) {
       std::string_view rest = line;
       if (!contains(takeField(rest, '"'), "#include")) continue;
-      const fs::path name = fs::path(takeField(rest, '"')).filename();
-      const std::string extension = name.extension();
+      const std::string name = BoardPath(takeField(rest, '"')).name();
+      const std::string extension = BoardPath(name).extension();
       if (!name.empty())
         patterns.insert(extension.starts_with(".h") || extension == ".cuh" ? "*" + extension
-                                                                           : name.string());
+                                                                           : name);
     }
   }
   return patterns;
 }
 
-Configurations forMake(const fs::path& folder) {
+Configurations forMake(const HostPath& folder) {
   const MakeProject project = readMakeProject(folder);
   // The products of a build on this machine would look up to date on the board.
   Build build{"", makeCommand(project), {"*.o", "*.d"}, filesMatching(folder, "*akefile")};
@@ -166,12 +164,12 @@ Configurations forMake(const fs::path& folder) {
   return found;
 }
 
-Configurations forCudaFiles(const fs::path& folder) {
+Configurations forCudaFiles(const HostPath& folder) {
   Configurations found;
   for (const std::string& file : filesMatching(folder, "*.cu")) {
     const std::string text = boost::replace_all_copy(readBuildFile(folder / file), "\n", " ");
     if (!contains(text, " main(") && !contains(text, " main (")) continue;
-    const std::string name = fs::path(file).stem();
+    const std::string name = BoardPath(file).stem();
     const std::string command =
         fmt::format("nvcc $CUDAP_NVCC_FLAGS {} -o {}", quotedForShell("./" + file),
                     quotedForShell("./" + name));
@@ -182,7 +180,7 @@ Configurations forCudaFiles(const fs::path& folder) {
 
 }  // namespace
 
-Configurations configurationsFor(const fs::path& folder) {
+Configurations configurationsFor(const HostPath& folder) {
   for (const auto recognise : {forColcon, forCMake, forMake}) {
     if (Configurations found = recognise(folder); !found.empty()) return found;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/ranges.h>
@@ -17,13 +18,13 @@ namespace fs = std::filesystem;
 /// Takes names such as `/usr/bin/aarch64-linux-gnu-g++-9` too.
 bool isHostCompiler(const std::string& word) {
   constexpr std::array names = {"cc", "gcc", "g++", "c++", "clang", "clang++", "mpicc", "mpicxx"};
-  const std::string file = "-" + fs::path(word).filename().string() + "-";
+  const std::string file = "-" + BoardPath(word).name() + "-";
   return !word.starts_with('-') && std::ranges::any_of(names, [&](const char* name) {
     return contains(file, fmt::format("-{}-", name));
   });
 }
 
-bool isNvcc(const std::string& word) { return fs::path(word).filename() == "nvcc"; }
+bool isNvcc(const std::string& word) { return BoardPath(word).name() == "nvcc"; }
 
 /// Whether a compiler with that option makes something other than an executable.
 bool stopsLinking(const std::string& option) {
@@ -38,7 +39,7 @@ bool stopsLinking(const std::string& option) {
 /// Follows the rules from each target, as make would if nothing were built yet.
 class MakeWalk {
  public:
-  MakeWalk(MakeProject& project, fs::path root, fs::path subfolder)
+  MakeWalk(MakeProject& project, HostPath root, std::string subfolder)
       : project_(project),
         root_(std::move(root)),
         subfolder_(std::move(subfolder)),
@@ -105,7 +106,7 @@ class MakeWalk {
       for (const MakeRule& rule : *rules) {
         if (rule.targets.empty() || rule.prerequisites.empty() || rule.recipe.empty()) continue;
         // Otherwise main.cpp would seem to be linked from main.cpp.o.
-        if (rule.targets.front() == "%" && fs::path(target).has_extension()) continue;
+        if (rule.targets.front() == "%" && !BoardPath(target).extension().empty()) continue;
         const std::string stem = stemOf(rule.targets.front(), target).value_or("");
         const std::string source = boost::replace_all_copy(rule.prerequisites.front(), "%", stem);
         const bool canBeMade =
@@ -128,7 +129,8 @@ class MakeWalk {
     if (isGoal) goal_ = target;
     MakeVariables& variables = makefile_.variables;
     variables.assign("@", ' ', target);
-    variables.assign("*", ' ', fs::path(target).replace_extension().string());
+    variables.assign("*", ' ',
+                     target.substr(0, target.size() - BoardPath(target).extension().size()));
     variables.assign("<", ' ', rule.prerequisites.empty() ? "" : rule.prerequisites.front());
     variables.assign("^", ' ', fmt::format("{}", fmt::join(rule.prerequisites, " ")));
     if (target.ends_with(".a")) project_.products.insert(pathOf(target));
@@ -136,7 +138,7 @@ class MakeWalk {
   }
 
   [[nodiscard]] std::string pathOf(const std::string& file) const {
-    return (subfolder_ / file).lexically_normal();
+    return (BoardPath(subfolder_) / file).normal();
   }
 
   void readCommand(std::string_view line) {
@@ -155,7 +157,7 @@ class MakeWalk {
     const bool links = std::ranges::none_of(words, stopsLinking);
     if (!links && !contains(output, ".so")) return;
     if (project_.products.insert(output).second && links)
-      project_.programs.push_back({{fs::path(output).filename(), output}, goal_});
+      project_.programs.push_back({{BoardPath(output).name(), output}, goal_});
   }
 
   /// Returns false if the command runs no compiler. `words` are those of the expanded line.
@@ -178,7 +180,7 @@ class MakeWalk {
       }
       // One compiler that lists no headers is enough to leave an object stale.
       const bool compiles = std::ranges::any_of(words, [](const std::string& file) {
-        return fs::path(file).extension().string().starts_with(".c");
+        return BoardPath(file).extension().starts_with(".c");
       });
       if (compiles && !hasOption("-MD") && !hasOption("-MMD")) project_.tracksHeaders = false;
       return true;
@@ -188,16 +190,15 @@ class MakeWalk {
 
   void visitSubfolder(const std::string& path) {
     // Only a deeper folder is entered, so the walk ends.
-    const fs::path step = fs::path(path).lexically_relative(subfolder_.empty() ? "." : subfolder_);
+    const std::string step = BoardPath(path).within(subfolder_).value_or("");
     std::error_code absent;
-    if (step.empty() || step.string().starts_with('.') || fs::is_symlink(root_ / path, absent))
-      return;
+    if (step.empty() || step.starts_with('.') || fs::is_symlink(root_ / path, absent)) return;
     MakeWalk(project_, root_, path).visitDefaultGoal(goal_);
   }
 
   MakeProject& project_;
-  fs::path root_;
-  fs::path subfolder_;
+  HostPath root_;
+  std::string subfolder_;
   Makefile makefile_;
   std::set<std::string> visited_;
   /// This is the goal that leads to the present target.
@@ -206,7 +207,7 @@ class MakeWalk {
 
 }  // namespace
 
-MakeProject readMakeProject(const fs::path& folder) {
+MakeProject readMakeProject(const HostPath& folder) {
   MakeProject project;
   MakeWalk walk(project, folder, "");
   walk.visitDefaultGoal("");

@@ -24,6 +24,6 @@ struct MakeProject {
   bool tracksHeaders = true;
 };
 
-MakeProject readMakeProject(const std::filesystem::path& folder);
+MakeProject readMakeProject(const HostPath& folder);
 
 }  // namespace cudap::config

@@ -12,8 +12,6 @@
 namespace cudap::config {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// Replaces each word by what the function returns for it.
 std::string mapWords(std::string_view text,
                      const std::function<std::string(const std::string&)>& replacement) {
@@ -41,14 +39,14 @@ std::string likelyOutputOf(const std::string& command) {
 
 /// Applies a function that takes one list of file names.
 std::string mapFileNames(std::string_view function, const std::string& names,
-                         const fs::path& folder) {
+                         const HostPath& folder) {
   return mapWords(names, [&](const std::string& word) -> std::string {
-    const fs::path path = word;
+    const BoardPath path = word;
     if (function == "wildcard")
       return fmt::format("{}", fmt::join(filesMatching(folder, word), " "));
-    if (function == "notdir") return path.filename();
-    if (function == "basename") return path.parent_path() / path.stem();
-    if (function == "dir") return path.has_parent_path() ? path.parent_path() / "" : "./";
+    if (function == "notdir") return path.name();
+    if (function == "basename") return path.parent() / path.stem();
+    if (function == "dir") return !path.parent().empty() ? path.parent() / "" : "./";
     const bool keeps = function == "strip" || function == "sort" || function == "abspath";
     return keeps ? word : unknownValue;
   });
@@ -56,7 +54,7 @@ std::string mapFileNames(std::string_view function, const std::string& names,
 
 }  // namespace
 
-MakeVariables::MakeVariables(fs::path folder) : folder_(std::move(folder)) {
+MakeVariables::MakeVariables(HostPath folder) : folder_(std::move(folder)) {
   values_ = {{"CC", "cc"}, {"CXX", "g++"}, {"MAKE", "make"}, {"CURDIR", "."}, {"PWD", "."}};
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
@@ -8,13 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "server/support/path.hpp"
+
 namespace cudap::config {
 
 /// The variables of a Makefile, and the functions of GNU make that are used to name files. It runs
 /// no command.
 class MakeVariables {
  public:
-  explicit MakeVariables(std::filesystem::path folder);
+  explicit MakeVariables(HostPath folder);
 
   /// `operation` is the character before the `=`, or a space if there is none.
   void assign(const std::string& name, char operation, std::string_view value);
@@ -25,7 +26,7 @@ class MakeVariables {
   std::string expandReference(std::string_view reference, int depth);
   std::string callFunction(std::string_view name, std::string_view text, int depth);
 
-  std::filesystem::path folder_;
+  HostPath folder_;
   std::map<std::string, std::string> values_;
   /// These were set with `:=`, so what is added to them is expanded at once.
   std::set<std::string> immediate_;

@@ -1,6 +1,7 @@
 #include "server/config/projects/makefile.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include <boost/algorithm/string.hpp>
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 
 class MakefileParser {
  public:
-  explicit MakefileParser(const fs::path& folder)
+  explicit MakefileParser(const HostPath& folder)
       : folder_(folder), makefile_{MakeVariables(folder)} {}
 
   Makefile read() {
@@ -39,7 +40,7 @@ class MakefileParser {
   }
 
   void readFile(const std::string& name) {
-    if (!filesRead_.insert(fs::path(name).lexically_normal()).second) return;
+    if (!filesRead_.insert(BoardPath(name).normal()).second) return;
     const std::string text = boost::replace_all_copy(readBuildFile(folder_ / name), "\\\n", " ");
     bool inDefine = false;
     for (const std::string_view whole : linesOf(text)) {
@@ -114,18 +115,18 @@ class MakefileParser {
     if (colon != std::string_view::npos) rule.staticPattern = expand(needs.substr(0, colon));
     if (needs.size() < rest.size()) rule.recipe.emplace_back(rest.substr(needs.size() + 1));
     // An old rule such as `.cu.o:` means `%.o: %.cu`.
-    const fs::path first = rule.targets.empty() ? "" : rule.targets.front();
+    const BoardPath first = rule.targets.empty() ? "" : rule.targets.front();
     if (first.extension() == ".o" && first.string().starts_with(".c")) {
       rule.targets = {"%.o"};
-      rule.prerequisites = {"%" + first.stem().string()};
+      rule.prerequisites = {"%" + first.stem()};
     }
     makefile_.rules.push_back(std::move(rule));
     inRule_ = true;
   }
 
-  fs::path folder_;
+  HostPath folder_;
   Makefile makefile_;
-  std::set<fs::path> filesRead_;
+  std::set<BoardPath> filesRead_;
   std::vector<Branch> branches_;
   /// Whether a line that starts with a tab belongs to a recipe.
   bool inRule_ = false;
@@ -133,6 +134,6 @@ class MakefileParser {
 
 }  // namespace
 
-Makefile readMakefile(const fs::path& folder) { return MakefileParser(folder).read(); }
+Makefile readMakefile(const HostPath& folder) { return MakefileParser(folder).read(); }
 
 }  // namespace cudap::config

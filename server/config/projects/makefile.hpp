@@ -21,6 +21,6 @@ struct Makefile {
 
 /// Reads the makefile that make would take in that folder, and those that it includes. It does not
 /// run make, since even `make -n` runs commands and may write files.
-Makefile readMakefile(const std::filesystem::path& folder);
+Makefile readMakefile(const HostPath& folder);
 
 }  // namespace cudap::config

@@ -143,7 +143,8 @@ Task<> UserBreakpoints::syncGroup(Group group) {
   if (group.kind == BreakpointKind::Exception) {
     for (const int id : ids) co_await enableGpuEvent(id);
   }
-  const std::string builtPath = onBoard ? group.path : launch_.sourceMap.toBuilt(group.path);
+  const std::string builtPath =
+      onBoard ? group.path : launch_.sourceMap.toBuilt(group.path).string();
   const bool unknownFile = co_await insert(ids, builtPath);
   if (!unknownFile || group.kind != BreakpointKind::Line) co_return;
 

@@ -1,14 +1,12 @@
 #include "server/debugger/memory/memory_service.hpp"
 
-#include <filesystem>
-
 #include "server/config/files/user_file.hpp"
 #include "server/debugger/memory/buffers.hpp"
 #include "server/debugger/memory/disassembler.hpp"
 #include "server/debugger/memory/npy.hpp"
 #include "server/debugger/threads/stop_reporter.hpp"
 #include "server/support/async/blocking.hpp"
-#include "transport/local/host.hpp"
+#include "server/support/path.hpp"
 
 namespace cudap::debugger {
 
@@ -39,7 +37,7 @@ Task<std::string> MemoryService::saveBuffer(std::string expression, std::optiona
   // With no other extension, a slip of the hand cannot replace a source file.
   if (!path.ends_with(".npy"))
     throw Error(Error::Kind::Expression, "The file's name must end in .npy.", "Add that.");
-  path = std::filesystem::absolute(transport::expandHome(path));
+  path = absoluteHostPath(path).native();
   Buffer numbers = co_await buffer(std::move(expression), frameId);
   const std::function<void()> write = [path, file = npyFileOf(std::move(numbers))] {
     config::writeUserFile(path, file);

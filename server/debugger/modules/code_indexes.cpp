@@ -112,7 +112,10 @@ Task<CodeIndexes::Parsed> CodeIndexes::parse(File file) {
   try {
     const elf::Headers headers = co_await addSections(file, *sections);
     std::vector<std::string> others;
-    if (!sections->contains(".debug_line")) others = elf::debugFileCandidates(file.path, *sections);
+    if (!sections->contains(".debug_line")) {
+      others = file.isLocal ? elf::debugFileCandidates(HostPath(file.path), *sections)
+                            : elf::debugFileCandidates(BoardPath(file.path), *sections);
+    }
     if (!file.isLocal && !others.empty()) {
       const std::vector<FileStatus> found = co_await targetControl_.findOnBoard(others);
       others.clear();

@@ -20,7 +20,7 @@ Task<std::vector<mi::LineEntry>> CodeLocations::lineTable(Source source) {
   const auto ask = [this](const std::string& path) {
     return gdb_.send(Command("-symbol-list-lines").argument(path));
   };
-  Reply reply = ask(source.reference != 0 ? source.path : sourceMap_.toBuilt(source.path));
+  Reply reply = ask(source.reference != 0 ? source.path : sourceMap_.toBuilt(source.path).string());
   co_await reply.arrival();
   if (reply.ok()) co_return mi::lineTableOf(reply.results());
   // The program may have been built through a symbolic link.

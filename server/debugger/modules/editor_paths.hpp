@@ -1,9 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <utility>
+
+#include "server/support/path.hpp"
 
 namespace cudap::debugger {
 
@@ -16,7 +17,7 @@ class EditorPaths {
   [[nodiscard]] std::string of(const std::string& path, const std::string& realPath) const;
 
  private:
-  std::map<std::filesystem::path, std::filesystem::path> byRealPath_;
+  std::map<HostPath, HostPath> byRealPath_;
   mutable std::map<std::pair<std::string, std::string>, std::string> cache_;
 };
 

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
-
-#include <fnmatch.h>
 
 #include "server/debugger/variables/expression.hpp"
 #include "server/support/text.hpp"
+#include "server/support/wildcards.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -33,11 +31,14 @@ constexpr std::array systemFolders = {"usr/include",
 
 /// A pattern matches a file or a folder above it. Unless it starts with a slash, it may start at
 /// any name in the path.
-bool matchesPath(std::string pattern, const std::string& path) {
+bool matchesPath(std::string pattern, std::string_view path) {
   while (pattern.size() > 1 && pattern.ends_with('/')) pattern.pop_back();
-  for (std::size_t start = 0;; start = path.find('/', start) + 1) {
-    if (::fnmatch(pattern.c_str(), &path[start], FNM_PATHNAME | FNM_LEADING_DIR) == 0) return true;
-    if (pattern.starts_with('/') || path.find('/', start) == std::string::npos) return false;
+  for (;; path.remove_prefix(path.find('/') + 1)) {
+    for (std::size_t end = 0; end != path.npos;) {
+      end = path.find('/', end + 1);
+      if (matchesWildcards(pattern, path.substr(0, end))) return true;
+    }
+    if (pattern.starts_with('/') || !contains(path, "/")) return false;
   }
 }
 
@@ -46,10 +47,13 @@ bool matchesPath(std::string pattern, const std::string& path) {
 bool LibraryCode::has(const std::string& builtPath) const {
   if (!patterns_.only || builtPath.empty()) return false;
   if (const auto known = answers_.find(builtPath); known != answers_.end()) return known->second;
-  const std::string built = std::filesystem::path(builtPath).lexically_normal();
+  const std::string built = BoardPath(builtPath).normal();
   const std::string local = sourceMap_.toLocal(builtPath);
   const auto names = [&](const std::string& pattern) {
-    return matchesPath(pattern, built) || matchesPath(pattern, local);
+    // "${workspaceFolder}/third_party" has backslashes on Windows, which escape nothing there.
+    const HostPath asLocal = pattern;
+    return matchesPath(pattern, built) ||
+           matchesPath(asLocal.isAbsolute() ? asLocal.string() : pattern, local);
   };
   const bool isSystems = std::ranges::any_of(
       systemFolders, [&](const char* folder) { return matchesPath(folder, built); });

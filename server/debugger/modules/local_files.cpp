@@ -8,9 +8,9 @@
 #include <mutex>
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include "server/support/async/blocking.hpp"
+#include "server/support/path.hpp"
 
 namespace cudap::debugger {
 namespace {
@@ -23,23 +23,11 @@ constexpr std::ptrdiff_t pathsPerProbe = 32;
 constexpr int maxBlockedThreads = 8;
 constexpr std::uint64_t maxSourceSize = std::uint64_t{64} << 20;
 
-std::optional<LocalFiles::File> statFile(const std::string& path) {
-  struct stat status {};
-  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
-  const FileTime modified(std::chrono::seconds(status.st_mtim.tv_sec) +
-                          std::chrono::nanoseconds(status.st_mtim.tv_nsec));
-  std::error_code missing;
-  return LocalFiles::File{modified,
-                          static_cast<std::uint64_t>(status.st_size),
-                          {status.st_dev, status.st_ino},
-                          fs::canonical(path, missing)};
-}
-
-std::optional<std::string> readRegularFile(const std::string& path) {
+std::optional<std::string> readRegularFile(const HostPath& path) {
   std::error_code unreadable;
   // This fails for a pipe or a device, whose reads may never end.
   if (fs::file_size(path, unreadable) > maxSourceSize || unreadable) return std::nullopt;
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path.file(), std::ios::binary);
   if (!file) return std::nullopt;
   return std::string(std::istreambuf_iterator<char>(file), {});
 }
@@ -54,20 +42,21 @@ class LocalFiles::StatJob {
 
   void run() {
     const ScopeExit end([this] { ended_ = true; });
-    std::set<fs::path> visited;
+    std::set<HostPath> visited;
     for (const std::string& path : paths_) {
       // The folders are visited from the root down, so that a hang names the whole mount.
-      fs::path folder;
-      for (const fs::path& name : fs::path(path).parent_path()) {
-        folder /= name;
+      const HostPath parent = HostPath(path).parent();
+      HostPath folder(parent.root());
+      for (const std::string& name : parent.names()) {
+        folder = folder / name;
         if (!visited.insert(folder).second) continue;
         enter(folder);
         std::error_code missing;
         if (!fs::exists(folder, missing)) break;
       }
-      enter(folder.has_relative_path() ? folder.string() : path);
-      files.emplace_back(path, statFile(path));
-      if (readsContents_) contents = readRegularFile(path);
+      enter(folder.names().empty() ? path : folder.string());
+      files.emplace_back(path, transport::statHostFile(path));
+      if (readsContents_ && files.back().second) contents = readRegularFile(path);
     }
   }
 

@@ -11,6 +11,7 @@
 #include "server/debugger/event_sink.hpp"
 #include "server/debugger/modules/model.hpp"
 #include "server/support/async/mutex.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::debugger {
 
@@ -21,13 +22,7 @@ namespace cudap::debugger {
 /// there. They are back once it returns.
 class LocalFiles {
  public:
-  struct File {
-    FileTime modified;
-    std::uint64_t size = 0;
-    /// The device and the inode.
-    std::pair<std::uint64_t, std::uint64_t> identity;
-    std::string realPath;
-  };
+  using File = transport::HostFile;
 
   explicit LocalFiles(EventSink& sink) : sink_(sink) {}
 

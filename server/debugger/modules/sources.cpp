@@ -1,7 +1,6 @@
 #include "server/debugger/modules/sources.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -10,8 +9,6 @@
 
 namespace cudap::debugger {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::size_t maxRecentPaths = 64;
 
@@ -24,7 +21,7 @@ std::optional<FileTime> modifiedTimeOf(const File* file) {
 
 Task<> Sources::onProgramLoaded() {
   library_.emplace(launch_);
-  for (const std::string& path : {launch_.program, launch_.build.sync}) noteEditorPath(path);
+  for (const HostPath& path : {launch_.program, launch_.build.sync}) noteEditorPath(path);
   co_await resolveEditorPaths();
   if (launch_.program.empty() || modules_.all().empty()) co_return;
   const std::vector<std::string> program(1, launch_.program);
@@ -39,9 +36,8 @@ void Sources::onStop() {
 }
 
 void Sources::noteEditorPath(const std::string& path) {
-  if (!path.starts_with('/')) return;
-  for (fs::path part = fs::path(path).lexically_normal(); part.has_relative_path();
-       part = part.parent_path())
+  if (!HostPath(path).isAbsolute()) return;
+  for (HostPath part = HostPath(path).normal(); !part.isRoot(); part = part.parent())
     known_.unresolvedPaths.push_back(part);
 }
 
@@ -52,9 +48,9 @@ Task<> Sources::resolveEditorPaths() {
   for (const std::string& path : paths) {
     if (const LocalFiles::File* file = local_.find(path))
       known_.editorPaths.add(path, file->realPath);
-    const std::string folder =
-        path == launch_.build.sync ? fs::path(path) : fs::path(path).parent_path();
-    if (folder == "/" || std::ranges::count(known_.folders, folder) > 0) continue;
+    const HostPath folder =
+        path == launch_.build.sync ? launch_.build.sync : HostPath(path).parent();
+    if (folder.isRoot() || std::ranges::count(known_.folders, folder.string()) > 0) continue;
     known_.folders.push_back(folder);
     std::erase_if(inProject_, [](const auto& item) { return item.second.empty(); });
   }
@@ -62,21 +58,22 @@ Task<> Sources::resolveEditorPaths() {
 
 std::string Sources::localPathOf(const std::string& builtPath) const {
   const auto found = inProject_.find(builtPath);
-  return found != inProject_.end() && !found->second.empty() ? found->second
-                                                             : launch_.sourceMap.toLocal(builtPath);
+  return found != inProject_.end() && !found->second.empty()
+             ? found->second
+             : launch_.sourceMap.toLocal(builtPath).string();
 }
 
 Task<> Sources::findInProject(std::vector<std::string> builtPaths) {
   std::vector<std::pair<std::string, std::string>> candidates;
   for (const std::string& built : builtPaths) {
-    if (built.empty() || launch_.sourceMap.toLocal(built).starts_with('/') ||
+    if (built.empty() || !launch_.sourceMap.toLocal(built).isRelative() ||
         inProject_.contains(built))
       continue;
     // gdb puts the compiler's folder before a name that is relative to the project's root already.
     const std::size_t joint = built.rfind("/./");
     for (const std::string& folder : known_.folders) {
       for (const std::string& name : {built, joint == built.npos ? built : built.substr(joint + 1)})
-        candidates.emplace_back(built, (fs::path(folder) / name).lexically_normal());
+        candidates.emplace_back(built, (HostPath(folder) / name).normal());
     }
   }
   if (candidates.empty()) co_return;
@@ -126,8 +123,7 @@ const LocalFiles::File* Sources::localFileOf(const std::string& builtPath) const
 }
 
 bool Sources::boardMayHaveOwnCopy(const std::string& builtPath) const {
-  const bool mapped =
-      launch_.sourceMap.toLocal(builtPath) != fs::path(builtPath).lexically_normal();
+  const bool mapped = launch_.sourceMap.toLocal(builtPath) != HostPath(builtPath).normal();
   return !mapped && (launch_.program.empty() || !launch_.build.sync.empty());
 }
 
@@ -197,7 +193,7 @@ Source Sources::of(const std::string& builtPath) const {
     return {builtPath, static_cast<int>(index) + 1};
   }
   const std::string path = localPathOf(builtPath);
-  if (path.starts_with('/') && !local_.wasLookedUp(path))
+  if (HostPath(path).isAbsolute() && !local_.wasLookedUp(path))
     return {known_.editorPaths.of(path, path)};
   const LocalFiles::File* file = local_.find(path);
   return file != nullptr ? Source{known_.editorPaths.of(path, file->realPath)} : Source();
@@ -205,7 +201,7 @@ Source Sources::of(const std::string& builtPath) const {
 
 Task<std::optional<std::string>> Sources::findBuiltPath(std::string localPath,
                                                         std::vector<std::string> builtPaths) {
-  const std::string wanted = fs::path(localPath).lexically_normal();
+  const std::string wanted = HostPath(localPath).normal();
   std::erase_if(builtPaths,
                 [&](const std::string& path) { return !path.ends_with(fileName(wanted)); });
   co_await resolveEditorPaths();

@@ -149,7 +149,7 @@ std::vector<std::string> PythonStacks::pathsFor(const std::string& file) const {
   if (file.empty() || file.starts_with('<')) return {};
   // Before 3.9, the main script's path is as it was typed.
   const std::string onBoard = file.starts_with('/') || cwd_.empty() ? file : cwd_ + "/" + file;
-  return {copies_.toLocal(onBoard), config::SourceMap().toLocal(onBoard), file};
+  return {copies_.toLocal(onBoard), BoardPath(onBoard).normal(), file};
 }
 
 Task<> PythonStacks::locateScripts(std::vector<PythonFrame>& frames) {

@@ -43,7 +43,8 @@ Task<> HostGdbBackend::fillSysroot() {
 void HostGdbBackend::prepareDebugger(debugger::Debugger& debugger, debugger::Program& program) {
   debugger.useServer(server().connection());
   debugger.useSysroot(sysroot_);
-  program.path = launch_.program.empty() ? sysroot_.folder + program.path : launch_.program;
+  program.path =
+      launch_.program.empty() ? sysroot_.folder + program.path : launch_.program.string();
 }
 
 Task<> HostGdbBackend::loadForLaunch(debugger::Debugger& debugger, debugger::Program program) {

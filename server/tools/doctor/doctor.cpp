@@ -11,14 +11,14 @@
 
 #include "server/board/probe/doctor_checks.hpp"
 #include "server/config/parse.hpp"
+#include "server/config/values.hpp"
 #include "server/support/error.hpp"
-#include "server/support/private_file.hpp"
 #include "server/support/text.hpp"
 #include "server/tools/command_context.hpp"
 #include "server/tools/doctor/bug_report.hpp"
 #include "server/tools/doctor/live_check.hpp"
-#include "transport/local/host.hpp"
 #include "transport/local/local_machine.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::tools {
 namespace {
@@ -49,14 +49,17 @@ config::Launch launchToCheck(const DoctorOptions& options) {
     // A relative path on the board starts in the home folder, as it does for ssh and scp.
     if (!local) attributes["boardDir"] = "~";
   }
+  if (usesLaunchFile(options)) {
+    // Loading the configuration changes the working folder.
+    const HostPath sshConfig = config::Value(nlohmann::json(options.sshConfig), "sshConfig")
+                                   .localFile("Name an SSH configuration file, or leave it out.");
+    config::Launch chosen = loadLaunch(options.selector.value_or(ConfigSelector()));
+    chosen.noDebug = false;
+    if (!sshConfig.empty()) chosen.sshConfig = sshConfig;
+    return chosen;
+  }
   // Only a configuration that attaches can do without a program.
-  config::Launch launch = config::parseLaunch(attributes, /*attach=*/options.program.empty());
-  if (!usesLaunchFile(options)) return launch;
-
-  config::Launch chosen = loadLaunch(options.selector.value_or(ConfigSelector()));
-  chosen.noDebug = false;
-  if (!launch.sshConfig.empty()) chosen.sshConfig = launch.sshConfig;
-  return chosen;
+  return config::parseLaunch(attributes, /*attach=*/options.program.empty());
 }
 
 /// Returns the shortest of a few round trips, since the first also waits for the login shell.
@@ -125,7 +128,7 @@ std::string checklistLines(const Finding& finding) {
 }
 
 void writeReport(const std::string& path, const std::string& text) {
-  if (createPrivateFile(path) << text << std::flush) return;
+  if (transport::createPrivateFile(path) << text << std::flush) return;
   throw Error(Error::Kind::Configuration,
               fmt::format("Cannot write the report {}: {}.", path, std::strerror(errno)),
               "Give --report a file in a folder that exists and is yours.");
@@ -177,7 +180,8 @@ class Doctor {
     // driver and the server.
     if (options_.live && launch.mode == config::Mode::CoreDump) {
       launch.mode = config::Mode::Attach;
-      launch.program = launch.boardProgram = "";
+      launch.program.clear();
+      launch.boardProgram.clear();
       launch.coreFile = launch.gpuCoreFile = {};
     }
     co_await context_.logIn(launch);

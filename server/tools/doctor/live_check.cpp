@@ -112,7 +112,9 @@ Task<Finding> LiveCheck::attempt(const Step& step) {
     abort();
   });
   try {
-    const std::string proof = co_await (this->*step.perform)();
+    // g++ 15 crashes on a call through a member pointer inside `co_await`.
+    Task<std::string> performance = (this->*step.perform)();
+    const std::string proof = co_await std::move(performance);
     if (cause.empty()) co_return Finding{step.id, Finding::Status::Ok, proof};
   } catch (const std::runtime_error& error) {
     if (cause.empty()) cause = error.what();

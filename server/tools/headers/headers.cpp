@@ -1,6 +1,7 @@
 #include "server/tools/headers/headers.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -73,7 +74,7 @@ std::string flagList(const std::vector<std::string>& flags) {
   return text;
 }
 
-std::string clangdPart(const Includes& includes, const fs::path& root) {
+std::string clangdPart(const Includes& includes, const HostPath& root) {
   // clang's own headers must stand between the C++ library's and the C library's. gcc's own, which
   // clang mostly cannot read, come last.
   std::vector<std::string> flags = {"--target=" + includes.target, "-nostdlibinc"};
@@ -89,7 +90,7 @@ std::string clangdPart(const Includes& includes, const fs::path& root) {
   flags.insert(flags.end(), last.begin(), last.end());
   if (includes.toolkit.empty()) return flagList(flags);
 
-  const fs::path toolkit = *board::pathUnder(root, includes.toolkit);
+  const HostPath toolkit = *board::pathUnder(root, includes.toolkit);
   // clang does not recognise a toolkit that lacks these folders.
   for (const char* name : {"bin", "lib"}) fs::create_directories(toolkit / name);
   return flagList(flags) + "---\nIf:\n  PathMatch: .*\\.cuh?\n" +
@@ -101,7 +102,7 @@ Task<int> copyHeaders(ToolSession& session, const config::Launch& launch,
                       const HeadersOptions& options) {
   co_await session.openBoard(launch);
   const Includes includes = co_await findIncludes(session, options);
-  const fs::path root = fs::path(projectStateFolder()) / "headers";
+  const HostPath root = projectStateFolder() / "headers";
   const std::function<void(int)> progress = [&](int percent) {
     session.printer().progress("Copying headers", percent);
   };
@@ -109,13 +110,13 @@ Task<int> copyHeaders(ToolSession& session, const config::Launch& launch,
   const board::MirrorResult done =
       co_await board::mirror(reader, outermost(includes.folders), root, progress);
 
-  const std::string file = fs::absolute(".clangd");
+  const HostPath file = absoluteHostPath(".clangd");
   const std::string before = fs::exists(file) ? config::readUserFile(file) : "";
   const std::string after = withCudapsPart(before, clangdPart(includes, root));
   if (after != before) config::writeUserFile(file, after);
   co_await session.print(
       fmt::format("Copied {} of the board's {} headers to {}.\n{} leads clangd there.\n",
-                  done.copied, done.files, root.string(), file));
+                  done.copied, done.files, root, file));
   co_return 0;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <span>
@@ -11,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include "server/support/text.hpp"
+#include "transport/local/system/system.hpp"
 
 namespace cudap::tools {
 namespace {
@@ -78,12 +78,11 @@ class CheckerLogReader {
     for (std::string& line : record) {
       const std::optional<PlaceInLine> at = placeIn(line);
       if (!at) continue;
-      const std::string file = sourceMap_.toLocal(line.substr(at->start, at->colon - at->start));
-      const std::string place = file + line.substr(at->colon, at->end - at->colon);
+      const HostPath file = sourceMap_.toLocal(line.substr(at->start, at->colon - at->start));
+      const std::string place = file.native() + line.substr(at->colon, at->end - at->colon);
       line.replace(at->start, at->end - at->start, place);
       if (first.empty()) first = place;
-      std::error_code absent;
-      if (own.empty() && !file.starts_with("/usr/") && std::filesystem::exists(file, absent))
+      if (own.empty() && !file.string().starts_with("/usr/") && transport::statHostFile(file))
         own = place;
     }
     return own.empty() ? first : own;

@@ -1,7 +1,6 @@
 #include "server/tools/memcheck/memcheck.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -23,7 +22,7 @@ std::string findingLines(const CheckerLog& log, const std::string& program) {
 }
 
 Task<int> reportFindings(ToolSession& session, CheckerLog log, std::string logFile, int status) {
-  const std::string program = std::filesystem::path(session.program()).filename();
+  const std::string program = BoardPath(session.program()).name();
   co_await session.print(findingLines(log, program));
   for (const std::string& remark : log.remarks) session.printer().print(remark);
   if (const std::string why = whyUnchecked(log); !why.empty())

@@ -1,6 +1,5 @@
 #include "server/tools/profile/profile.hpp"
 
-#include <filesystem>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -137,7 +136,7 @@ Profiler chooseProfiler(const NvidiaToolPaths& found) {
   const std::string& preferred = old ? found.paths.back() : found.paths.front();
   const std::string& other = old ? found.paths.front() : found.paths.back();
   Profiler profiler{preferred.empty() ? other : preferred};
-  profiler.nvprof = contains(std::filesystem::path(profiler.path).filename().string(), "nvprof");
+  profiler.nvprof = contains(BoardPath(profiler.path).name(), "nvprof");
   profiler.needsRoot = profiler.nvprof && found.l4t > 0 && !found.root;
   return profiler;
 }

@@ -46,8 +46,9 @@ void expectSafeToUse(const config::Launch& launch) {
     expect(!name.starts_with('-'), "no name can pass for an option");
   }
   for (const std::string& path :
-       {launch.program, launch.boardProgram, launch.boardDir, launch.cwd, launch.debuggerPath,
-        launch.serverPath, launch.input.path, launch.coreFile.path, launch.gpuCoreFile.path}) {
+       {launch.program.string(), launch.boardProgram.string(), launch.boardDir.string(), launch.cwd,
+        launch.debuggerPath, launch.serverPath.string(), launch.input.path, launch.coreFile.path,
+        launch.gpuCoreFile.path}) {
     expect(path.find_first_of({'\r', '\n', '\0'}) == std::string::npos, "a path is one line");
     (void)launch.sourceMap.toBuilt(launch.sourceMap.toLocal(path));
   }

@@ -39,10 +39,12 @@ TEST_CASE("launch file: a configuration is read as an editor would") {
       ]})");
   REQUIRE(chosen.name == "run");
   CHECK(chosen.outOf == 2);
-  CHECK(chosen.launch.program.ends_with("/Zoë's rig/build/app"));
+  CHECK(chosen.launch.program.string().ends_with("/Zoë's rig/build/app"));
   CHECK(chosen.launch.args ==
         std::vector<std::string>{"Zoë's rig/x", "${SHELLS} ${", std::getenv("HOME")});
-  CHECK(chosen.launch.sourceMap.toLocal("/src/Zoë's rig/a.cu").ends_with("/Zoë's rig/src/a.cu"));
+  CHECK(chosen.launch.sourceMap.toLocal("/src/Zoë's rig/a.cu")
+            .string()
+            .ends_with("/Zoë's rig/src/a.cu"));
   CHECK(chosen.launch.cwd == "mine");
   REQUIRE(chosen.launch.warnings.size() == 2);
   CHECK_HAS(chosen.launch.warnings[0], "The nearest is \"args\"");

@@ -4,7 +4,7 @@
 
 #include "support/random.hpp"
 #include "support/system.hpp"
-#include "transport/local/host.hpp"
+#include "transport/local/system/system.hpp"
 #include "transport/shell.hpp"
 
 namespace cudap::transport {

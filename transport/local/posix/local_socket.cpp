@@ -7,6 +7,7 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <fmt/core.h>
+#include <netinet/tcp.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,13 +33,15 @@ Error noSocketFolder() {
 }  // namespace
 
 SocketListener::SocketListener(const Executor& executor) {
-  if (::mkdtemp(folder_.data()) == nullptr) throw noSocketFolder();
+  std::string folder = "/tmp/cudap-terminal-XXXXXX";
+  if (::mkdtemp(folder.data()) == nullptr) throw noSocketFolder();
+  path_ = folder + "/socket";
   acceptor_ = std::make_unique<Acceptor>(executor, Protocol::endpoint(path()));
 }
 
 SocketListener::SocketListener(const Executor& executor, std::string folder)
-    : folder_(std::move(folder)) {
-  if (::mkdir(folder_.c_str(), 0700) != 0) throw noSocketFolder();
+    : path_(folder + "/socket") {
+  if (::mkdir(folder.c_str(), 0700) != 0) throw noSocketFolder();
   acceptor_ = std::make_unique<Acceptor>(executor, Protocol::endpoint(path()));
 }
 
@@ -56,7 +59,7 @@ void SocketListener::close() {
   if (!acceptor_->is_open()) return;
   acceptor_->close();
   std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
+  std::filesystem::remove_all(std::filesystem::path(path_).parent_path(), ignored);
 }
 
 std::unique_ptr<Pipe> connectToSocket(const Executor& executor, const std::string& path) {
@@ -66,6 +69,12 @@ std::unique_ptr<Pipe> connectToSocket(const Executor& executor, const std::strin
   if (!error) return std::make_unique<Pipe>(executor, socket.release());
   throw Error(Error::Kind::Board, fmt::format("No cudap waits at {}: {}.", path, error.message()),
               "Start debugging from your editor, which runs this command by itself.");
+}
+
+std::string defaultAgentSocket() { return ""; }
+
+void limitUnsentBytes(int socket, int bytes) {
+  ::setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
 }
 
 }  // namespace cudap::transport

@@ -22,6 +22,8 @@ struct Pipe::Stream {
 Pipe::Pipe(const Executor& executor, int descriptor)
     : stream_(std::make_unique<Stream>(executor, descriptor)) {}
 
+Pipe::Pipe(std::unique_ptr<Stream> stream) : stream_(std::move(stream)) {}
+
 Pipe::~Pipe() { close(); }
 
 Task<std::string> Pipe::read() {

@@ -1,6 +1,8 @@
 #include "transport/local/tty.hpp"
 
 #include <cerrno>
+#include <csignal>
+#include <iostream>
 
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -10,6 +12,8 @@
 
 namespace cudap::transport {
 namespace {
+
+int terminalDescriptor() { return inputIsTerminal() ? STDIN_FILENO : STDERR_FILENO; }
 
 ScopeExit changeTerminal(int descriptor, void (*change)(termios*)) {
   termios before{};
@@ -45,7 +49,25 @@ void printError(std::string_view text) {
   }
 }
 
-int terminalDescriptor() { return inputIsTerminal() ? STDIN_FILENO : STDERR_FILENO; }
+std::optional<std::string> readTypedLine() {
+  std::string line;
+  return std::getline(std::cin, line) ? std::optional(line) : std::nullopt;
+}
+
+std::unique_ptr<Pipe> openStandardStream(const Executor& executor, int descriptor) {
+  return std::make_unique<Pipe>(executor, ::dup(descriptor));
+}
+
+std::unique_ptr<Pipe> openTerminal(const Executor& executor) {
+  if (::isatty(terminalDescriptor()) == 0) return nullptr;
+  return openStandardStream(executor, terminalDescriptor());
+}
+
+std::vector<int> terminationSignals() { return {SIGINT, SIGTERM, SIGHUP}; }
+
+int resizeSignal() { return SIGWINCH; }
+
+void ignoreBrokenPipes() { std::signal(SIGPIPE, SIG_IGN); }
 
 TerminalSize terminalSize() {
   winsize size{};
