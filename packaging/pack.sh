@@ -1,12 +1,16 @@
 #!/usr/bin/env bash
 # Packs an installed tree.
-# usage: pack.sh x86_64|aarch64 TREE FOLDER tar|deb|vsix...
+# usage: pack.sh x86_64|aarch64|windows TREE FOLDER tar|deb|zip|vsix...
 set -euo pipefail
 cpu=$1 tree=$(realpath "$2") folder=$(realpath -m "$3")
 shift 3
 # Not from cudap itself, which may be for another CPU.
 version=$(grep -oP '^project\(cudap VERSION \K[0-9.]+' CMakeLists.txt)
-case $cpu in x86_64) architecture=amd64 ;; aarch64) architecture=arm64 ;; esac
+case $cpu in
+  x86_64) architecture=amd64 target=linux-x64 ;;
+  aarch64) architecture=arm64 target=linux-arm64 ;;
+  windows) target=win32-x64 ;;
+esac
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 umask 022
@@ -16,6 +20,12 @@ pack_tar() {
   local name=cudap-$version-linux-$cpu
   cp -a "$tree" "$scratch/$name"
   tar -C "$scratch" --owner=0 --group=0 -czf "$folder/$name.tar.gz" "$name"
+}
+
+pack_zip() {
+  local name=cudap-$version-windows-x86_64
+  cp -a "$tree" "$scratch/$name"
+  (cd "$scratch" && cmake -E tar cf "$folder/$name.zip" --format=zip "$name")
 }
 
 pack_deb() {
@@ -42,7 +52,6 @@ CONTROL
 }
 
 pack_vsix() {
-  local target=linux-${architecture/amd64/x64}
   rm -rf vscode-extension/server
   cp -a "$tree" vscode-extension/server
   rm -rf vscode-extension/server/share/{emacs,man,nvim}
