@@ -1,7 +1,12 @@
 import { access, chmod, constants, stat } from "node:fs/promises";
-import { isAbsolute, join } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 
 import { expandPath, type PathContext } from "./paths";
+
+/** Windows finds no program without its extension. */
+export function executableName(name: string, platform = process.platform): string {
+  return platform === "win32" && !/\.exe$/i.test(name) ? `${name}.exe` : name;
+}
 
 /** The cudap to run: the one that `cudap.path` names, or else the bundled one. */
 export async function findBinary(
@@ -11,14 +16,14 @@ export async function findBinary(
 ): Promise<string> {
   if (chosen === "") return prepareBundled(bundled);
   const fix = "Correct the setting cudap.path, or clear it to use the bundled cudap.";
-  if (!chosen.includes("/")) {
+  if (basename(chosen) === chosen) {
     for (const folder of context.searchPath.filter(isAbsolute)) {
-      const file = join(folder, chosen);
+      const file = join(folder, executableName(chosen));
       if ((await stateOf(file)) === "ready") return file;
     }
     throw new Error(`There is no ${chosen} on PATH. ${fix}`);
   }
-  const file = expandPath("cudap.path", chosen, context);
+  const file = executableName(expandPath("cudap.path", chosen, context));
   const state = await stateOf(file);
   if (state !== "ready") throw new Error(`${file} is ${state}. ${fix}`);
   return file;

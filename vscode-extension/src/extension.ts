@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-import { findBinary } from "./binary";
+import { executableName, findBinary } from "./binary";
 import { ConfigurationProvider } from "./configurations";
 import { showError } from "./dialogs";
 import { runDoctor } from "./doctor";
@@ -20,7 +20,7 @@ import { pathContextOf, setting } from "./settings";
 export function activate(context: vscode.ExtensionContext): void {
   const saved = new SavedPasswords(context.secrets);
   const sessions = new Sessions();
-  const bundled = context.asAbsolutePath("server/bin/cudap");
+  const bundled = context.asAbsolutePath(executableName("server/bin/cudap"));
   const binaryFor = (folder: vscode.WorkspaceFolder | undefined) =>
     findBinary(setting("path", folder), bundled, pathContextOf(folder));
   const provider = new ConfigurationProvider(context.workspaceState, binaryFor);

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, resolve } from "node:path";
+import hostPaths, { isAbsolute, type PlatformPath, resolve } from "node:path";
 
 /** What a path in a setting can be relative to. */
 export interface PathContext {
@@ -8,7 +8,7 @@ export interface PathContext {
 }
 
 export function expandHome(path: string, home: string): string {
-  return path.replace(/^~(?=\/|$)/, () => home);
+  return path.replace(/^~(?=[/\\]|$)/, () => home);
 }
 
 /** VS Code expands variables in launch.json, but not in settings. */
@@ -25,11 +25,18 @@ export function expandPath(settingName: string, value: string, context: PathCont
   return isAbsolute(path) ? path : resolve(workspace(), path);
 }
 
-/** The path from the workspace, or the whole path for a file outside it. */
-export function shortPath(file: string, workspace: string | undefined): string {
+/**
+ * The path from the workspace, or the whole path for a file outside it. The first has forward
+ * slashes on Windows too, so that it is also right on the board and in a colleague's checkout.
+ */
+export function shortPath(
+  file: string,
+  workspace: string | undefined,
+  paths: PlatformPath = hostPaths,
+): string {
   if (workspace === undefined) return file;
-  const path = relative(workspace, file);
-  return path.startsWith("../") ? file : path;
+  const path = paths.relative(workspace, file).replaceAll(paths.sep, "/");
+  return path.startsWith("../") || paths.isAbsolute(path) ? file : path;
 }
 
 /** Returns the path as launch.json should have it, so that it works in another checkout too. */

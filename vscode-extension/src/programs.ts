@@ -1,7 +1,8 @@
 import { readdir, stat } from "node:fs/promises";
-import { join, relative } from "node:path";
+import { extname, join } from "node:path";
 
 import { programArchitecture } from "./elf";
+import { shortPath } from "./paths";
 
 export interface Program {
   path: string;
@@ -15,6 +16,12 @@ const defaultLimits = { entries: 50_000, milliseconds: 5_000 };
 const skippedFolder = /^(\..*|node_modules|CMakeFiles|meson-private)$/;
 const environmentMarker = /^(pyvenv\.cfg|conda-meta)$/;
 const buildFolder = /(^|\/)(_?build[^/]*|cmake-build[^/]*|bazel-bin|bin|out|install)(\/|$)/i;
+
+/** Windows has no run bit. A program for Linux seldom has an extension, and most other files do. */
+export function mayRun(path: string, mode: number, platform = process.platform): boolean {
+  if (platform !== "win32") return (mode & 0o111) !== 0;
+  return ["", ".out", ".elf", ".bin"].includes(extname(path));
+}
 
 /**
  * The programs under a folder, newest first. It walks the folder itself, because VS Code's file
@@ -33,8 +40,8 @@ export async function findPrograms(root: string, limits = defaultLimits): Promis
     // A build folder may be a link to another disk. Following no other link rules out cycles.
     if (isLink && !(folder === root && buildFolder.test(name))) return;
     if (status?.isDirectory() && !skippedFolder.test(name)) {
-      (buildFolder.test(relative(root, path)) ? likely : unlikely).push(path);
-    } else if (status?.isFile() && status.mode & 0o111) {
+      (buildFolder.test(shortPath(path, root)) ? likely : unlikely).push(path);
+    } else if (status?.isFile() && mayRun(path, status.mode)) {
       const architecture = await programArchitecture(path);
       if (architecture) programs.push({ path, architecture, modified: status.mtimeMs });
     }

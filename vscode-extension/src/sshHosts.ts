@@ -1,5 +1,5 @@
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join, parse, resolve, sep } from "node:path";
 
 import { expandHome } from "./paths";
 
@@ -58,7 +58,8 @@ function splitLine(line: string): [keyword: string, values: string[]] {
   const values: string[] = [];
   for (const [word] of rest.matchAll(/(?:"[^"]*"|'[^']*'|\\.|[^\s"'])+/g)) {
     if (word.startsWith("#")) break;
-    values.push(word.replace(/"([^"]*)"|'([^']*)'|\\(.)/g, "$1$2$3"));
+    // As in ssh, a backslash before another character stays, which a path of Windows needs.
+    values.push(word.replace(/"([^"]*)"|'([^']*)'|\\(["'\\ ])/g, "$1$2$3"));
   }
   return [keyword.toLowerCase(), values];
 }
@@ -69,8 +70,9 @@ function isPlainName(name: string): boolean {
 
 /** Node gains a glob of its own only in version 22. */
 async function glob(pattern: string): Promise<string[]> {
-  let paths = ["/"];
-  for (const part of pattern.split("/")) {
+  const { root } = parse(pattern);
+  let paths = [root];
+  for (const part of pattern.slice(root.length).split(sep)) {
     const matches = paths.map(async (folder) =>
       (await namesMatching(folder, part)).map((name) => join(folder, name)),
     );

@@ -3,7 +3,7 @@ import { chmodSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { findBinary } from "../../src/binary";
+import { executableName, findBinary } from "../../src/binary";
 import { folderWith } from "./scratch";
 
 function setUp() {
@@ -36,4 +36,10 @@ test("a binary that cannot run is an error with the fix", async () => {
   await assert.rejects(find("~/bin/text"), /text is not executable/);
   await assert.rejects(find("none"), /no none on PATH/);
   await assert.rejects(find("", "none"), /bundled cudap.* is missing\. Install the \.vsix/);
+});
+
+test("the binary's name has .exe on Windows alone", () => {
+  assert.equal(executableName("bin/cudap", "win32"), "bin/cudap.exe");
+  assert.equal(executableName("CUDAP.EXE", "win32"), "CUDAP.EXE");
+  assert.equal(executableName("bin/cudap", "darwin"), "bin/cudap");
 });

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { win32 } from "node:path";
 import { test } from "node:test";
 
-import { expandPath, portablePath } from "../../src/paths";
+import { expandPath, portablePath, shortPath } from "../../src/paths";
 
 const places = { home: "/home/$&", workspace: "/project", searchPath: [] };
 
@@ -29,4 +30,12 @@ test("launch.json gets a path from the workspace where there is one", () => {
   assert.equal(portablePath("/project/..a/app", "/project"), "${workspaceFolder}/..a/app");
   assert.equal(portablePath("/project2/app", "/project"), "/project2/app");
   assert.equal(portablePath("/project/app", undefined), "/project/app");
+});
+
+test("a path of Windows from the workspace gets forward slashes", () => {
+  assert.equal(shortPath("C:\\My Rig\\out\\app", "c:\\my rig", win32), "out/app");
+  for (const outside of ["C:\\other\\app", "D:\\my rig\\app"]) {
+    assert.equal(shortPath(outside, "c:\\my rig", win32), outside);
+  }
+  assert.equal(expandPath("s", "~\\a", places), "/home/$&\\a");
 });

@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { test } from "node:test";
 
 import { programArchitecture } from "../../src/elf";
-import { findPrograms } from "../../src/programs";
+import { findPrograms, mayRun } from "../../src/programs";
 import { folderWith } from "./scratch";
 
 /** An ELF64 header, two segments and one dynamic entry. By default, an aarch64 program. */
@@ -81,4 +81,10 @@ test("a linked build folder is searched, and no other link", async () => {
 test("a search that hits its limit has been through the build folders", async () => {
   const root = folderWith({ "assets/tool": elf(), "build/a/b/app": elf() });
   assert.deepEqual(await namesIn(root, { entries: 5, milliseconds: 60_000 }), ["build/a/b/app"]);
+});
+
+test("on Windows a program needs no run bit", () => {
+  assert.equal(mayRun("build/app", 0o666, "win32"), true);
+  assert.equal(mayRun("build/main.o", 0o666, "win32"), false);
+  assert.equal(mayRun("build/app", 0o666, "linux"), false);
 });
