@@ -65,9 +65,10 @@ doctest_discover_tests(cudap-tests ADD_LABELS 0 PROPERTIES SKIP_RETURN_CODE 77 T
 
 add_subdirectory(faults)
 add_subdirectory(libraries)
+add_subdirectory(windows)
 
 # The sanitizers are there to check cudap. In the code that only drives it, they would only cost time.
-foreach(target support fixture e2e cudap-faults cudap-demo cudap-with-board)
+foreach(target support fixture e2e cudap-faults cudap-demo cudap-with-board cudap-windows-tests)
   target_compile_options(${target} PRIVATE -fno-sanitize=all)
 endforeach()
 
