@@ -38,7 +38,7 @@ shift
 set -- "$(on_path bash || echo /bin/sh)" "$@"
 eval "$(cat)"
 set -- "$(in_toolkit nvcc)" "$@"
-[ -z "$1" ] || PATH=${1%/*}:$PATH
+[ -z "$1" ] || PATH=$PATH:${1%/*}
 shift
 case $2 in *CUDAP_SM* | *CUDAP_NVCC_FLAGS*) export_gpu_flags ;; esac
 
