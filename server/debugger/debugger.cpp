@@ -82,7 +82,7 @@ struct Debugger::Impl {
     if (sysroot) sysroot->onStreamRecord(record);
     controller.onStreamRecord(record);
     if (const std::optional<std::string> program = mi::executedProgramOf(record))
-      modules.addProgram(*program);
+      modules.setProgram(*program);
     return breakpoints.onStreamRecord(record) || logpoints.onStreamRecord(record) ||
            diagnostics.onStreamRecord(record);
   }
@@ -111,7 +111,7 @@ struct Debugger::Impl {
       co_await made.arrival();
       breakpoints.addWithoutNotification(made.results()["BreakpointTable"]["body"]);
     }
-    if (!path.empty()) modules.addProgram(sysroot ? sysroot->pathOnBoard(path) : path);
+    if (!path.empty()) modules.setProgram(sysroot ? sysroot->pathOnBoard(path) : path);
     co_await sources.onProgramLoaded();
     if (sysroot) co_await sysroot->watch();
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mi/record.hpp"
@@ -14,7 +15,11 @@ namespace cudap::debugger {
 /// Tracks the program and its libraries, from gdb's notifications alone.
 class Modules {
  public:
-  void addProgram(const std::string& path) { modules_.insert(modules_.begin(), {path, ""}); }
+  /// After an `exec`, this replaces the earlier program.
+  void setProgram(const std::string& path) {
+    if (std::exchange(hasProgram_, true)) modules_.erase(modules_.begin());
+    modules_.insert(modules_.begin(), {path, ""});
+  }
   [[nodiscard]] const std::vector<Module>& all() const { return modules_; }
   [[nodiscard]] bool has(std::string_view partOfPath) const {
     return std::ranges::any_of(
@@ -39,7 +44,9 @@ class Modules {
   void onAsyncRecord(const mi::Record& record) {
     if (!record.text.starts_with("library-")) return;
     const std::string& path = record.results["target-name"].text;
-    std::erase_if(modules_, [&](const Module& module) { return module.path == path; });
+    const auto isIt = [&](const Module& module) { return module.path == path; };
+    modules_.erase(std::remove_if(modules_.begin() + (hasProgram_ ? 1 : 0), modules_.end(), isIt),
+                   modules_.end());
     if (record.text != "library-loaded") return;
     const std::vector<mi::Value>& ranges = record.results["ranges"].items;
     const bool placed = !ranges.empty() && ranges.front().find("from") != nullptr;
@@ -49,6 +56,7 @@ class Modules {
 
  private:
   std::vector<Module> modules_;
+  bool hasProgram_ = false;
 };
 
 }  // namespace cudap::debugger

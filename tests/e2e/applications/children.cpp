@@ -147,6 +147,7 @@ TEST_ON(CudaGdb, "children: those that match no pattern run as they would") {
   client.request("configurationDone");
   // The script has become a program, which its own session debugs.
   CHECK(client.locals(client.awaitStop().top).named("status").value == "7");
+  CHECK(client.request("modules", Json::object()).at("modules").at(0).at("name") == "logger");
   CHECK(client.continueToExit() == 7);
   CHECK_HAS(client.output(), "7 7 143 [] a 'b' 0\n");
   CHECK(client.pendingEvents("startDebugging") == 0);
