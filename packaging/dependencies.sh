@@ -109,6 +109,8 @@ install_libgit2() {
   update_package_lists
   work=$(mktemp -d)
   unpack_sources "$work" libgit2 http-parser
+  # libgit2 drops a line such as `!logo.png` unless it undoes a pattern of the same file. git does not.
+  sed -i 's/error = does_negate_rule(&valid_rule, .*/;/' "$work/libgit2/src/libgit2/ignore.c"
   "$compiler" -O2 -fPIC -ffunction-sections -c "$work/http-parser/http_parser.c" -o "$work/http_parser.o"
   cmake -S "$work/libgit2" -B "$work/build" -G Ninja --log-level=ERROR -Wno-dev -DCMAKE_C_COMPILER="$compiler" \
     -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O1 -DNDEBUG -w -fPIC -ffunction-sections -fdata-sections' \

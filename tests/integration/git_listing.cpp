@@ -31,7 +31,7 @@ void fillWithIgnoreRules(const fs::path& top) {
   writeFile(top / ".gitignore",
             "\xEF\xBB\xBF*.log\r\n!keep.log\nbuild/\n*.png\ndoc/**/*.pdf\n\\#odd\n/top\n# a.c\n");
   writeFile(top / "s[1]/.gitignore", "*.tmp\n!deep/*.tmp");
-  writeFile(top / "data/.gitignore", "set\n!logo.pn[g]\n");
+  writeFile(top / "data/.gitignore", "set\n!logo.png\n");
   fs::create_directory_symlink("s1", top / "link");
 }
 
