@@ -13,7 +13,7 @@ build=build/portable-$cpu
 
 PKG_CONFIG_LIBDIR=$libraries/lib/pkgconfig cmake -S . -B "$build" -G Ninja --log-level=WARNING \
   -DCMAKE_BUILD_TYPE=Release -DCUDAP_PORTABLE=ON -DCMAKE_PREFIX_PATH="$libraries;$headers" \
-  -DCUDAP_LIBGIT2="$libgit2" \
+  -DCUDAP_LIBGIT2="$libgit2" -DEXPAT_LIBRARY="$libraries/lib/libexpat.so.1" \
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$cpu" -DCMAKE_CXX_COMPILER="$tool-g++"
 cmake --build "$build" --target cudap
 rm -rf "$tree"
