@@ -193,6 +193,8 @@ install_long_test_needs() {
   install_conda colcon colcon-core colcon-cmake colcon-ros colcon-bash colcon-recursive-crawl \
     colcon-package-selection colcon-output colcon-library-path
   # These other releases are for the tests of how they differ.
+  local version
+  for version in 3.6 3.8 3.10 3.12 3.13; do install_conda "python-$version" "python=$version"; done
   install_conda libssh2-1.10 libssh2=1.10
   [[ $(uname -m) == x86_64 ]] || return 0
   install_conda cuda-12.1 cuda-gdb=12.1.105 cuda-nvcc-tools=12.1 cuda-nvcc-dev_linux-64=12.1 \
@@ -200,6 +202,14 @@ install_long_test_needs() {
   install_cuda_gdb_13
   install_conda gcc-7 gxx_impl_linux-64=7
   install_conda cuda-checkers cuda-sanitizer-api=12.9 cuda-nvprof=12.9
+}
+
+install_recipe_needs() {
+  require_conda colcon
+  install_long_test_needs
+  install_packages python3-torch libtorch-dev pybind11-dev python3-setuptools python3-venv \
+    libgstreamer1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
+  unpack_with_dependencies podman podman
 }
 
 install_cuda_gdb_13() { install_conda cuda-13.2 cuda-gdb=13.2.20 cuda-cuobjdump=13.2 cuda-nvdisasm=13.2; }

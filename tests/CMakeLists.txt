@@ -65,6 +65,7 @@ doctest_discover_tests(cudap-tests ADD_LABELS 0 PROPERTIES SKIP_RETURN_CODE 77 T
 
 add_subdirectory(faults)
 add_subdirectory(libraries)
+add_subdirectory(recipes)
 add_subdirectory(windows)
 
 # The sanitizers are there to check cudap. In the code that only drives it, they would only cost time.
