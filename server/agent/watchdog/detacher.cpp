@@ -107,7 +107,12 @@ void Detacher::awaitDetach(const Program& program, bool gdbResponds) {
 bool Detacher::detachServer(const Program& program) {
   if (program.isTraced()) {
     program.signal(SIGSTOP);
-    supervisor_.await([&] { return program.isStopped(); }, std::chrono::seconds(1));
+    // A resume may still be in the server's pipe, and the server would then swallow the stop
+    // signal.
+    const auto isAtRest = [&] {
+      return !hasThreadOutside(supervisor_.server(), "S") && program.isStopped();
+    };
+    supervisor_.await(isAtRest, std::chrono::seconds(1));
     // The server leaves gdb's breakpoints in a process that it detaches from.
     removeBreakpoints(program.id());
   }
