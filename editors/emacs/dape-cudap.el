@@ -61,7 +61,7 @@ that end a session, so that the user can always quit."
     (cudap-build-add (plist-get body :output))))
 
 (cl-defmethod dape-handle-request :before (connection (_command (eql 'startDebugging)) _arguments)
-  "Keep the buffer of CONNECTION's errors from the child that it starts.
+  "Keep the buffer of CONNECTION's errors from its new child.
 dape gives that buffer one name for all, and Emacs would ask to kill it."
   (when-let* (((dape-cudap--connection-p connection))
               (buffer (get-buffer " *dape-connection stderr*")))
