@@ -177,6 +177,7 @@ install_test_needs() {
   unpack debian-sshd openssh-server
   unpack gdb-without-python gdb-minimal
   [[ -z $conda ]] || install_conda sshd openssh
+  [[ -z $conda ]] || install_conda python-3.8 python=3.8
   if [[ -n $conda && $(uname -m) == x86_64 ]]; then
     install_conda cuda cuda-gdb=12.9.79 cuda-nvcc-tools=12.9 cuda-nvcc-dev_linux-64=12.9 \
       cuda-nvvm-impl=12.9 cuda-cudart-dev=12.9 sysroot_linux-64=2.28 \
@@ -194,7 +195,7 @@ install_long_test_needs() {
     colcon-package-selection colcon-output colcon-library-path
   # These other releases are for the tests of how they differ.
   local version
-  for version in 3.6 3.8 3.10 3.12 3.13; do install_conda "python-$version" "python=$version"; done
+  for version in 3.6 3.10 3.12 3.13; do install_conda "python-$version" "python=$version"; done
   install_conda libssh2-1.10 libssh2=1.10
   [[ $(uname -m) == x86_64 ]] || return 0
   install_conda cuda-12.1 cuda-gdb=12.1.105 cuda-nvcc-tools=12.1 cuda-nvcc-dev_linux-64=12.1 \
