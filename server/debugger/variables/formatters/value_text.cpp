@@ -149,10 +149,9 @@ void appendFormatted(std::string_view value, std::string& result) {
 }  // namespace
 
 std::string_view withoutAddress(std::string_view reference) {
+  if (!reference.starts_with("@0x")) return reference;
   const std::size_t colon = reference.find(": ");
-  return reference.starts_with("@0x") && colon != std::string_view::npos
-             ? reference.substr(colon + 2)
-             : reference;
+  return colon == std::string_view::npos ? reference : reference.substr(colon + 2);
 }
 
 std::string unescapeUtf8(std::string_view value) {
