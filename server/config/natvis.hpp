@@ -45,6 +45,9 @@ struct Expansion : Element {
   std::vector<std::string> sizes;
   /// Whether the elements of each dimension are evenly spaced in memory.
   bool strided = false;
+  /// Those that come from one element have the same number here, which is not 0. Only the first of
+  /// them whose condition holds is used.
+  std::size_t group = 0;
 
   std::string head;
   std::string next;

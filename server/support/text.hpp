@@ -32,6 +32,11 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// Whether the text is one or more decimal digits.
+inline bool isNumeral(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 /// Returns the text's length without a UTF-8 character that is cut off at its end.
 std::size_t wholeCharactersIn(std::string_view text);
 

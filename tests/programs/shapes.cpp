@@ -64,6 +64,14 @@ struct Odd {
   int part;
 };
 
+template <int capacity>
+struct Small {
+  int own[capacity];
+  int* spilled;
+  int count;
+  bool isFull;
+};
+
 }  // namespace geo
 
 constexpr int scale = 10;
@@ -87,6 +95,9 @@ int main() {
   geo::Odd odd = {9};
   std::vector<geo::Point> path = {{1, 2}};
   std::vector<int> numbers = {1, 2, 3};
+  geo::Small<2> few = {{4, 5}, nullptr, 1, true};
+  geo::Small<1> many = {{9}, numbers.data(), 3, false};
+  point.x = few.count + many.count - 3;
   return marker.x + stack.count + idle.count + ring.used + (chain.head != nullptr) + index.count +
          static_cast<int>(handle.flags + polar.angle) + odd.part * scale;  // @ready
 }

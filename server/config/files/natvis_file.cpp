@@ -155,6 +155,7 @@ class NatvisReader {
     if (isTree) pointers.insert({{"LeftPointer", &items.left}, {"RightPointer", &items.right}});
     items.strided = isArray || isTrue(element["Strided"]);
     items.compare = element["Compare"];
+    items.group = expansions.size() + 1;
 
     std::vector<const XmlElement*> sizes;
     std::vector<const XmlElement*> values;

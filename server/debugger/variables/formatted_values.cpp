@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "mi/cli_output/types.hpp"
+#include "mi/cli_output/values.hpp"
 #include "mi/errors.hpp"
 #include "server/debugger/variables/expression.hpp"
 #include "server/debugger/variables/formatters/summary_script.hpp"
@@ -15,32 +16,45 @@
 namespace cudap::debugger {
 namespace {
 
-/// A node's script prints its label, the state of each of its formatter's rules, and its summary.
-/// gdb escapes this character in any value, so it can end each of the first two.
+/// A node's script prints its label if it has one, the states of its formatter's rules, and its
+/// summary. gdb escapes this character in any value, so it can end each of the first two.
 constexpr char scriptFieldEnd = '\037';
 
 struct NodeScript {
   Object object;
   const Formatter* formatter = nullptr;
   std::vector<std::string> lines = {};
+  bool hasLabel = false;
   bool changesText = false;
   bool isPlainC = false;
 };
 
-/// For each rule, this prints nothing if its condition is false, and else "+" and its sizes. A
-/// semicolon follows each.
+/// For each rule that applies, this prints its index, its sizes and a semicolon. A full stop
+/// follows the last.
 void addRuleStates(SummaryScript& script, const Formatter& formatter, const Object& object) {
   if (!formatter.rules || formatter.rules->empty()) return;
-  for (const ChildRule& rule : *formatter.rules) {
-    if (!rule.condition.empty()) script.command("if " + within(rule.condition, object));
-    script.text("+");
-    for (const std::string& size : rule.sizes) {
-      script.number("%ld", "(long) " + asOperand(within(size, object)));
-      script.text(" ");
+  const std::vector<ChildRule>& rules = *formatter.rules;
+  int open = 0;
+  bool isDecided = false;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    const ChildRule& rule = rules[i];
+    if (!isDecided) {
+      if (open > 0) script.command("else");
+      isDecided = rule.condition.empty();
+      if (!isDecided) script.command("if " + within(rule.condition, object));
+      open += isDecided ? 0 : 1;
+      script.text(fmt::format("{} ", i));
+      for (const std::string& size : rule.sizes) {
+        script.number("%ld", within(size, object));
+        script.text(" ");
+      }
+      script.text(";");
     }
-    if (!rule.condition.empty()) script.command("end");
-    script.text(";");
+    if (rule.group != 0 && i + 1 < rules.size() && rules[i + 1].group == rule.group) continue;
+    for (; open > 0; --open) script.command("end");
+    isDecided = false;
   }
+  script.text(".");
 }
 
 NodeScript scriptFor(Inspector& inspector, const ValueNode& node, int textLimit) {
@@ -59,9 +73,12 @@ NodeScript scriptFor(Inspector& inspector, const ValueNode& node, int textLimit)
     script.text(part.text);
     if (part.value) script.value(*part.value, 1);
   }
-  script.text({&scriptFieldEnd, 1});
-  // A failure after this must not take the label's end with it.
-  if (!recipe.label.empty()) script.command("");
+  result.hasLabel = !recipe.label.empty();
+  if (result.hasLabel) {
+    script.text({&scriptFieldEnd, 1});
+    // A failure after this must not take the label's end with it.
+    script.command("");
+  }
   if (recipe.sizes.empty()) result.formatter = inspector.formatterOf(object);
   const bool mayBeDamaged = result.formatter != nullptr && !result.formatter->valid.empty();
   if (mayBeDamaged) {
@@ -114,14 +131,14 @@ void setChildren(ValueNode& node, const Formatter& formatter, const Object& obje
   children->builtIn = formatter.builtIn;
   children->typeName = object.type->name;
   // A damaged object opens too, for its raw view.
-  node.hasChildren = !formatter.rules->empty() && !states.ends_with(';');
-  for (const ChildRule& relative : *formatter.rules) {
-    if (!contains(states, ";")) break;
-    const std::string_view state = takeField(states, ';');
-    if (state.empty()) continue;
-    ChildRule rule = relative.within(object);
+  node.hasChildren = !formatter.rules->empty() && !states.ends_with('.');
+  while (contains(states, ";")) {
+    std::string_view state = takeField(states, ';');
+    const auto index = static_cast<std::size_t>(mi::integerOf(takeField(state, ' ')).value_or(-1));
+    if (index >= formatter.rules->size()) break;
+    ChildRule rule = (*formatter.rules)[index].within(object);
     const std::optional<Sequence> sequence =
-        rule.hasItems() ? sequenceOfRule(rule, state.substr(1)) : std::nullopt;
+        rule.hasItems() ? sequenceOfRule(rule, state) : std::nullopt;
     node.hasChildren = node.hasChildren || !sequence || sequence->length > 0;
     if (rule.hasItems() && !sequence) continue;
     if (sequence) children->sequences.push_back(*sequence);
@@ -155,7 +172,7 @@ void readScriptOutput(ValueNode& node, const NodeScript& script, const Reply& re
   if (!reply.ok() && isOfHistoryValue(node.expression) && node.value.starts_with('{')) return;
   const std::string printed = printedByScript(reply);
   std::string_view rest = printed;
-  const std::string label = finishSummary(takeField(rest, scriptFieldEnd));
+  const std::string label = script.hasLabel ? finishSummary(takeField(rest, scriptFieldEnd)) : "";
   const std::string_view states = takeField(rest, scriptFieldEnd);
   if (!label.empty()) node.name = label;
   node.value = summaryOrError(rest, reply);

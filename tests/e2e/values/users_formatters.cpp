@@ -27,6 +27,9 @@ TEST_WITH_AND_WITHOUT_PYTHON("values: a Natvis file shows the user's types") {
              {"handle", "[flags]=0xff x=1 y=2 "}});
   checkSummaries(locals, {{"stack", "{ top=(7 | 8) }"}});
   checkRows(client, locals, {{"stack", "[count]=2 [0]=(5 | 6) [1]=(7 | 8) "}});
+  // Of several sizes or pointers, only the first whose condition holds is used.
+  checkSummaries(locals, {{"few", "several"}, {"many", "one"}});
+  checkRows(client, locals, {{"few", "[second]=5 [0]=4 [1]=5 "}, {"many", "[0]=1 [1]=2 [2]=3 "}});
   checkHovers(client, {{"ring[2] + ring.free() + stack[0].y", "37"}});
 
   const std::string console = client.output("console");

@@ -30,18 +30,22 @@ class Fitter {
     if (inspector_.misses() != before) return std::nullopt;
 
     const natvis::Element whole{"", false, type.line};
-    formatter_.valid = translator_.expression(type.valid);
+    formatter_.valid = conditionOf(type.valid).value_or("0");
     if (!type.stringView.empty() && formatter_.builtIn)
       formatter_.text = translator_.value(type.stringView);
     accept(whole);
     for (const natvis::DisplayString& display : type.displayStrings) {
-      Display fitted{translator_.expression(display.condition), partsOf(display.text)};
+      const std::optional<std::string> condition = conditionOf(display.condition);
+      if (!condition) continue;
+      Display fitted{*condition, partsOf(display.text)};
       if (accept(display)) formatter_.displays.push_back(std::move(fitted));
     }
     if (!type.expand) return misfit_;
     std::vector<ChildRule> rules;
     for (const natvis::Expansion& expansion : *type.expand) {
-      ChildRule rule = ruleOf(expansion);
+      const std::optional<std::string> condition = conditionOf(expansion.condition);
+      if (!condition) continue;
+      ChildRule rule = ruleOf(expansion, *condition);
       if (accept(expansion)) rules.push_back(std::move(rule));
     }
     formatter_.rules = std::move(rules);
@@ -54,6 +58,14 @@ class Fitter {
     const std::string error = translator_.takeError();
     if (!error.empty() && !element.optional && !misfit_) misfit_ = {element.line, error};
     return error.empty();
+  }
+
+  /// A condition on a template's arguments is decided here, and not at each stop. It is empty if it
+  /// always holds, and absent if it never does.
+  std::optional<std::string> conditionOf(const std::string& text) {
+    const std::string condition = inspector_.folded(translator_.expression(text));
+    if (condition == "0") return std::nullopt;
+    return isNumeral(condition) ? "" : condition;
   }
 
   void addIntrinsic(const natvis::Intrinsic& intrinsic) {
@@ -90,11 +102,12 @@ class Fitter {
     return parts;
   }
 
-  ChildRule ruleOf(const natvis::Expansion& expansion) {
-    ChildRule rule{expansion.kind, translator_.expression(expansion.condition), expansion.name};
+  ChildRule ruleOf(const natvis::Expansion& expansion, const std::string& condition) {
+    ChildRule rule{expansion.kind, condition, expansion.name};
     rule.strided = expansion.strided;
+    rule.group = expansion.group;
     for (const std::string& size : expansion.sizes)
-      rule.sizes.push_back(translator_.expression(size));
+      rule.sizes.push_back(inspector_.folded(translator_.expression(size)));
     if (rule.isLinked()) {
       addLinks(expansion, rule);
       return rule;

@@ -94,6 +94,7 @@ struct ChildRule {
   Object value = {};
   std::vector<std::string> sizes = {};
   bool strided = false;
+  std::size_t group = 0;
   /// For `ArrayItems`, this is the pointer or the array.
   std::optional<Object> pointer = {};
 

@@ -10,7 +10,15 @@ namespace {
 using NatvisType = config::natvis::Type;
 
 void addDisplay(NatvisType& type, const std::string& text, const std::string& condition = {}) {
-  type.displayStrings.push_back({{condition}, text});
+  config::natvis::DisplayString& display = type.displayStrings.emplace_back();
+  display.condition = condition;
+  display.text = text;
+}
+
+void addIntrinsic(NatvisType& type, const std::string& name, const std::string& expression) {
+  config::natvis::Intrinsic& intrinsic = type.intrinsics.emplace_back();
+  intrinsic.name = name;
+  intrinsic.expression = expression;
 }
 
 void addItem(NatvisType& type, const std::string& name, const std::string& value,
@@ -49,7 +57,7 @@ bool generateTuple(Inspector& inspector, const Object& object, NatvisType& type)
                     elements);
   std::vector<std::string> shown;
   for (const auto& [index, expression] : elements) {
-    type.intrinsics.push_back({{}, fmt::format("_{}", index), {}, expression});
+    addIntrinsic(type, fmt::format("_{}", index), expression);
     shown.push_back(fmt::format("{{_{}()}}", index));
     addItem(type, fmt::format("[{}]", index), fmt::format("_{}()", index));
   }
@@ -64,11 +72,9 @@ void generateVariant(const Object& object, std::size_t count, NatvisType& type) 
     const std::string call = fmt::format("_{}()", i);
     const std::string holds = fmt::format("index() == {}", i);
     // libstdc++ may keep the value in an array of bytes.
-    type.intrinsics.push_back(
-        {{},
-         fmt::format("_{}", i),
-         {},
-         isCuda ? rest + ".__head.__value" : fmt::format("*($T{} *) &{}._M_first", i + 1, rest)});
+    addIntrinsic(
+        type, fmt::format("_{}", i),
+        isCuda ? rest + ".__head.__value" : fmt::format("*($T{} *) &{}._M_first", i + 1, rest));
     addDisplay(type, fmt::format("index={} {{{}}}", i, call), holds);
     addItem(type, "value", call, holds);
   }

@@ -148,6 +148,14 @@ std::optional<std::string> Inspector::spell(const std::string& typeName) {
   return spelled;
 }
 
+std::string Inspector::folded(const std::string& expression) {
+  if (expression.empty() || isNumeral(expression) ||
+      expression.find_first_not_of("0123456789 ()+-*/%<>=!&|?:") != std::string::npos)
+    return expression;
+  const Reply* reply = answerTo("output/d (" + expression + ")", false);
+  return reply != nullptr && isNumeral(reply->console()) ? reply->console() : expression;
+}
+
 std::optional<Type::Printer> Inspector::printerOf(const Object& object) {
   if (!features().python) return Type::Printer::None;
   if (object.type->printer) return object.type->printer;

@@ -79,6 +79,9 @@ class Inspector {
   /// Returns the name by which this gdb finds the type, or an empty string if there is none.
   std::optional<std::string> spell(const std::string& typeName);
 
+  /// Returns the value of an expression that has only numbers, and any other as it is.
+  std::string folded(const std::string& expression);
+
   std::optional<Type::Printer> printerOf(const Object& object);
   /// Returns null if there is none, as where a user's Python printer shows the type.
   const Formatter* formatterOf(const Object& object);

@@ -20,13 +20,18 @@ NodeWalk::NodeWalk(const ChildRule& items, int level)
   exists_ = items.nodeCondition.empty()
                 ? next_
                 : fmt::format("({} ? {} : 0)", next_, of(items.nodeCondition, next_));
-  step_ = isTree_ ? fmt::format(
-                        "{0} ? ({1}[{2}] = (long) {3}, {2}++, {3} = {5}, 2) : {2} ? ({4} = "
-                        "(__typeof__({3})) {1}[--{2}], {3} = {6}, 1) : 0",
-                        exists_, stack_, top_, next_, node_, of(items.left, next_),
-                        of(items.right, node_))
-                  : fmt::format("{0} ? ({2} = {1}, {1} = {3}, 1) : 0", exists_, next_, node_,
-                                of(items.next, node_));
+  below_ = isTree_ ? of(items.left, next_) : "";
+  after_ = of(isTree_ ? items.right : items.next, node_);
+}
+
+std::string NodeWalk::step(const std::string& left) const {
+  const std::string arrive =
+      fmt::format("{} = {}, {}1", next_, after_, left.empty() ? "" : left + "--, ");
+  if (!isTree_) return fmt::format("({} ? ({} = {}, {}) : 0)", exists_, node_, next_, arrive);
+  return fmt::format(
+      "({0} ? ({1}[{2}] = (long) {3}, {2}++, {3} = {5}, 2) : {2} ? ({4} = (__typeof__({3})) "
+      "{1}[--{2}], {6}) : 0)",
+      exists_, stack_, top_, next_, node_, below_, arrive);
 }
 
 std::string NodeWalk::prepare() {
@@ -36,30 +41,29 @@ std::string NodeWalk::prepare() {
 }
 
 std::string NodeWalk::start() const {
-  return fmt::format("set var {0} = {1}, {2} = {0}, {3} = 0, {4} = 0{5}", next_, head_, node_, top_,
-                     found_, isTree_ ? fmt::format(", {} = $cudap_zeros", stack_) : "");
+  const std::string stack = fmt::format(", {} = $cudap_zeros, {} = 0", stack_, top_);
+  return fmt::format("set var {} = {}{}", next_, head_, isTree_ ? stack : "");
 }
 
 std::vector<std::string> NodeWalk::advance(const std::string& count) const {
   // gdb parses a loop's condition only once, so all the work is in that.
-  if (count == "1") return {fmt::format("while ({} = ({})) == 2", found_, step_), "end"};
+  if (count == "1") return {fmt::format("while ({} = {}) == 2", found_, step()), "end"};
   return {"set var $cudap_left = " + count,
-          fmt::format("while $cudap_left > 0 ? ({0} = ({1}), $cudap_left -= {0} == 1, {0}) : 0",
-                      found_, step_),
-          "end"};
+          fmt::format("while $cudap_left > 0 ? {} : 0", step("$cudap_left")), "end"};
 }
 
-std::vector<std::string> NodeWalk::loop(const std::string& condition,
-                                        const std::string& counter) const {
-  const std::string head = fmt::format("while {0} ? ({1} = ({2}), {3} += {1} == 1, {1}) : 0",
-                                       condition, found_, step_, counter);
-  if (!isTree_) return {head};
-  return {head, fmt::format("if {} == 1", found_)};
+std::vector<std::string> NodeWalk::loop(const std::string& left) const {
+  if (!isTree_) return {fmt::format("while {} ? {} : 0", left, step(left))};
+  return {fmt::format("while {} ? ({} = {}) : 0", left, found_, step(left)),
+          fmt::format("if {} == 1", found_)};
 }
 
 std::vector<std::string> NodeWalk::printPlace() const {
-  return {fmt::format(R"(printf "set var {0} = (__typeof__({0})) %#lx, {1} = %d", (long) {0}, {1})",
-                      next_, top_),
+  const std::string next =
+      fmt::format(R"(printf "set var {0} = (__typeof__({0})) %#lx", (long) {0})", next_);
+  if (!isTree_) return {next};
+  return {next,
+          fmt::format(R"(printf ", {0} = %d", {0})", top_),
           "set var $cudap_left = 0",
           fmt::format("while $cudap_left < {}", top_),
           fmt::format(R"(printf ", {0}[%d] = %#lx", $cudap_left, {0}[$cudap_left])", stack_),

@@ -338,31 +338,38 @@ bool SummaryScript::fixedMatrix(const Object& element, const std::vector<std::st
   return true;
 }
 
+void SummaryScript::numbers(const Object& element, const std::string& count) {
+  const std::string first = asOperand(element.with(placeholder::index(0), "0").expression);
+  const std::string output =
+      fmt::format("output{} {}@", withoutPrinters(outputFormatOf(element), *element.type), first);
+  const int known = isNumeral(count) ? mi::integerOf(count).value_or(0) : 0;
+  if (known > 0 && known <= shownItems) return command(output + count);
+  const std::string size = variable("size");
+  command(fmt::format("if (unsigned long) ({} = (long) {}) - 1 < {}", size, asOperand(count),
+                      shownItems));
+  command(output + size);
+  command("else");
+  command(fmt::format("if {} > 0", size));
+  text(startOf(Finish::AddEllipsis));
+  command(output + std::to_string(shownItems));
+  text(markEnd);
+  command("else");
+  text("{}");
+  command("end");
+  command("end");
+}
+
 void SummaryScript::dimension(const Object& element, const std::vector<std::string>& sizes,
                               std::size_t number, int depth, bool contiguous) {
   if (number == sizes.size()) return value(element, depth + 1);
+  if (contiguous && element.type->is(Type::Kind::Scalar) && !isCharacter(*element.type) &&
+      element.format.float16 == Format::Float16::None && element.format.radix != Radix::Binary)
+    return numbers(element, sizes[number]);
   const std::string size = variable("size");
   const std::string index = variable("i");
-  command(fmt::format("set var {} = (long) {}, {} = 0", size, asOperand(sizes[number]), index));
-  if (contiguous && element.type->is(Type::Kind::Scalar) && !isCharacter(*element.type) &&
-      element.format.float16 == Format::Float16::None && element.format.radix != Radix::Binary) {
-    const std::string first = asOperand(element.with(placeholder::index(0), "0").expression);
-    const std::string output =
-        fmt::format("output{} {}@", withoutPrinters(outputFormatOf(element), *element.type), first);
-    command(fmt::format("if {} > {}", size, shownItems));
-    text(startOf(Finish::AddEllipsis));
-    command(output + std::to_string(shownItems));
-    text(markEnd);
-    command("else");
-    command(fmt::format("if {} > 0", size));
-    command(output + size);
-    command("else");
-    text("{}");
-    command("end");
-    return command("end");
-  }
   const int limit = level_ > 0 || sizes.size() > 1 ? shownNestedItems : shownItems;
   text(listStart);
+  command(fmt::format("set var {} = (long) {}, {} = 0", size, asOperand(sizes[number]), index));
   command(fmt::format("while {0} < {1} && {0} < {2} ? ++{0} : 0", index, size, limit));
   text(itemStart);
   ++level_;
@@ -379,13 +386,13 @@ void SummaryScript::dimension(const Object& element, const std::vector<std::stri
 void SummaryScript::linked(const ChildRule& rule, int depth) {
   const NodeWalk walk(rule, level_);
   const std::string size = variable("size");
-  const std::string index = variable("i");
+  const std::string left = variable("left");
   const int limit = level_ > 0 ? shownNestedItems : shownItems;
-  command(fmt::format("{}, {} = (unsigned long) {}, {} = 0", walk.start(), size,
-                      rule.sizes.empty() ? "-1" : asOperand(rule.sizes.front()), index));
   text(listStart);
-  const std::vector<std::string> loop =
-      walk.loop(fmt::format("{0} < {1} && {0} < {2}", index, size, limit), index);
+  command(fmt::format("{0}, {1} = ({2} = (unsigned long) {3}) < {4} ? {2} : {4}", walk.start(),
+                      left, size, rule.sizes.empty() ? "-1" : asOperand(rule.sizes.front()),
+                      limit));
+  const std::vector<std::string> loop = walk.loop(left);
   for (const std::string& line : loop) command(line);
   text(itemStart);
   ++level_;
@@ -397,8 +404,10 @@ void SummaryScript::linked(const ChildRule& rule, int depth) {
   value(rule.value.with(placeholder::node, walk.node()), depth + 1);
   --level_;
   for (std::size_t i = 0; i < loop.size(); ++i) command("end");
-  command(fmt::format("if {0} < {1} && {0} == {2} ? {3} : 0", index, size, limit, walk.hasMore()));
+  command(fmt::format("if {} > {}", size, limit));
+  command(fmt::format("if {} == 0 ? {} : 0", left, walk.hasMore()));
   text("...");
+  command("end");
   command("end");
   text("}");
 }

@@ -51,6 +51,8 @@ class SummaryScript {
   void items(const Object& owner, const Formatter& formatter, int depth);
   /// Prints a small matrix of a fixed size with one command. Returns false if it is not one.
   bool fixedMatrix(const Object& element, const std::vector<std::string>& sizes);
+  /// Prints numbers that follow each other in memory with one command.
+  void numbers(const Object& element, const std::string& count);
   void dimension(const Object& element, const std::vector<std::string>& sizes, std::size_t number,
                  int depth, bool contiguous);
   void linked(const ChildRule& rule, int depth);
