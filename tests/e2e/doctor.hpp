@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include <fmt/core.h>
 
 #include "e2e/fixture.hpp"
@@ -77,10 +75,6 @@ inline std::string nvccForSimulator(const fs::path& home, const std::string& fir
 inline void skipWithRealDriver() {
   skipIf(run({"/sbin/ldconfig", "-p"}).find("libcuda.so.1") != std::string::npos,
          "a board cannot hide this machine's own driver");
-}
-
-inline std::set<fs::path> filesUnder(const fs::path& folder) {
-  return {fs::recursive_directory_iterator(folder), fs::recursive_directory_iterator()};
 }
 
 }  // namespace cudap::test

@@ -15,6 +15,14 @@
 
 namespace cudap::test {
 
+std::string listingOf(const fs::path& folder) {
+  std::string listing;
+  for (const fs::path& path : std::set<fs::path>(fs::recursive_directory_iterator(folder),
+                                                 fs::recursive_directory_iterator()))
+    listing += path.lexically_relative(folder).string() + "\n";
+  return listing;
+}
+
 std::string readFile(const fs::path& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();

@@ -25,6 +25,8 @@ class MissingTool : public std::runtime_error {
 };
 
 std::string readFile(const fs::path& path);
+/// Returns the sorted paths of everything under the folder, a line each.
+std::string listingOf(const fs::path& folder);
 void writeFile(const fs::path& path, const std::string& text, bool executable = false);
 /// Returns the number of the first line that contains the text.
 int lineWith(const fs::path& source, const std::string& text);

@@ -234,7 +234,7 @@ TEST_CASE("windows: headers leaves out the names that Windows forbids") {
   REQUIRE_MESSAGE(output.status == 0, output.errors);
   const fs::path copies =
       Laptop::project(".cudap/headers") / laptop.board.home().relative_path() / "include";
-  CHECK(filesUnder(Laptop::project(".cudap/headers/tmp")).size() == 4);
+  CHECK(std::ranges::count(listingOf(Laptop::project(".cudap/headers/tmp")), '\n') == 4);
   CHECK(readFile(copies / "good.h") == "good.h");
   CHECK_HAS(readFile(Laptop::project(".clangd")), "-idirafterC:/users/Zoë Ann/");
 }

@@ -52,6 +52,12 @@ void sendInitialSettings(GdbClient& gdb, Settings& settings) {
   settings.applyOwnValues();
   for (const auto& [name, value] : initialSettings) gdb.send(Command::set(name, value));
   gdb.send(Command::console("handle SIGSTOP stop print nopass"));
+  // With the usual 1,021 slots, the names in the formatters' scripts push each other out.
+  gdb.send(Command::console("maint set symbol-cache-size 8191"));
+  // gdb would raise its own limit, and write its memory to a file named `core` in the user's
+  // folder.
+  gdb.send(Command::console("maint set internal-error corefile no"));
+  gdb.send(Command::console("maint set internal-warning corefile no"));
   // cuda-gdb looks only in its own folders, and so would miss the C++ library's printers.
   gdb.send(Command::console("add-auto-load-scripts-directory /usr/share/gdb/auto-load"));
   gdb.send(Command::console("add-auto-load-safe-path /usr/share/gdb/auto-load"));

@@ -54,7 +54,7 @@ TEST_CUSTOM_SETUP("doctor: a working board passes and is not changed") {
   const Rig rig(Setup::CudaGdb,
                 {.files = jetsonFiles("NVIDIA Jetson AGX Orin", "tegra234", "36", "4.3")});
   writeFile(rig.board.home() / "lib/libcudadebugger.so.1", "");
-  const std::set<fs::path> before = filesUnder(rig.board.home());
+  const std::string before = listingOf(rig.board.home());
   const DoctorReport doctor = runDoctorOnProgram(rig.board, builtProgram("saxpy"));
   CHECK(doctor.status == 0);
   for (const char* id : {"login", "board", "disk", "toolkit", "debugger", "python", "cuobjdump",
@@ -66,7 +66,7 @@ TEST_CUSTOM_SETUP("doctor: a working board passes and is not changed") {
   CHECK_HAS(doctor["toolkit"], "CUDA 12.9");
   CHECK_HAS(doctor["debugger"], "is cuda-gdb 12.9, on GDB 14.2.");
   CHECK_HAS(doctor["server"], "None is needed");
-  CHECK(filesUnder(rig.board.home()) == before);
+  CHECK(listingOf(rig.board.home()) == before);
   rig.awaitCleanBoard();
   CHECK(consoleOfRun(rig, "saxpy").starts_with("Uploading saxpy"));
 }

@@ -49,7 +49,7 @@ TEST_CUSTOM_SETUP(
     "doctor --live: it debugs a kernel on the board and leaves only the agent there") {
   const Rig rig(Setup::CudaGdb, withSimulatedGpu());
   installLiveTools(rig.board);
-  const std::set<fs::path> before = filesUnder(rig.board.home());
+  const std::string before = listingOf(rig.board.home());
   const DoctorReport doctor = liveOf(rig.board);
   checkAllPassed(doctor);
   CHECK_HAS(doctor["live-build"], "/bin/nvcc built a kernel for sm_87.");
@@ -59,7 +59,7 @@ TEST_CUSTOM_SETUP(
   checkNothingLeft(rig);
   CHECK(std::distance(fs::directory_iterator(rig.board.home() / ".cache/cudap"), {}) == 1);
   fs::remove_all(rig.board.home() / ".cache");
-  CHECK(filesUnder(rig.board.home()) == before);
+  CHECK(listingOf(rig.board.home()) == before);
 }
 
 TEST_CUSTOM_SETUP("doctor --live: it takes a configuration's settings and reports no secret") {

@@ -22,7 +22,7 @@ int launchUpToTransfer(Rig& rig, Relay& relay, Json configuration) {
   return launch;
 }
 
-std::set<std::string> listingOf(const fs::path& folder) {
+std::set<std::string> entriesOf(const fs::path& folder) {
   std::set<std::string> names;
   for (const fs::path& path : fs::directory_iterator(folder)) names.insert(path.filename());
   return names;
@@ -90,7 +90,7 @@ TEST_ON(PlainGdb, "the board's version is saved before another replaces it") {
   fs::remove_all(here / "src");
   workspace.launch(configuration);
   CHECK(readFile(there / "equal.c") == "host");
-  CHECK(listingOf(there / "src").empty());
+  CHECK(entriesOf(there / "src").empty());
   CHECK(workspace.saved() == Contents{"there", "host"});
 }
 
@@ -140,7 +140,7 @@ TEST_CUSTOM_SETUP("a deploy that is cut short leaves the old file whole") {
   relay.frozenToBoard = false;
   rig.awaitCleanBoard();
   CHECK((readFile(workspace.onBoard / "models/net.onnx") == "old"));
-  CHECK(listingOf(workspace.onBoard / "models") == std::set<std::string>{"net.onnx"});
+  CHECK(entriesOf(workspace.onBoard / "models") == std::set<std::string>{"net.onnx"});
 
   workspace.launch(configuration);
   CHECK((readFile(workspace.onBoard / "models/net.onnx") == largeText('n')));
@@ -159,7 +159,7 @@ TEST_CUSTOM_SETUP("a deploy that fills the disk leaves the old file whole") {
   rig.client.initialize();
   CHECK_HAS(rig.client.expectError("launch", configuration), "No space left");
   CHECK((readFile(workspace.onBoard / "models/net.onnx") == "old"));
-  CHECK(listingOf(workspace.onBoard / "models") == std::set<std::string>{"net.onnx"});
+  CHECK(entriesOf(workspace.onBoard / "models") == std::set<std::string>{"net.onnx"});
 }
 
 TEST_ON(PlainGdb, "files and folders and links take each other's places") {
@@ -283,7 +283,7 @@ TEST_ON(PlainGdb, "the output of CMake and colcon on this machine is not synced"
     writeFile(here / name, "");
   workspace.launch(
       workspace.building("test ! -e Makefile && cmake -B build && cmake --build build"));
-  CHECK(listingOf(workspace.onBoard) ==
+  CHECK(entriesOf(workspace.onBoard) ==
         std::set<std::string>{".cudap", "CMakeLists.txt", "build", "tools", "vendor"});
   CHECK(fs::exists(workspace.onBoard / "vendor/Makefile"));
 

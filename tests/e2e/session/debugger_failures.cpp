@@ -83,14 +83,18 @@ TEST_ON_BOARD_AND_HOST("a server that crashes is not said to be killed") {
   CHECK(client.output("stderr").find("killed") == std::string::npos);
 }
 
-TEST_ON(CudaGdb, "the error of a debugger that aborts reaches the user") {
+TEST_ON(CudaGdb, "the error of a debugger that aborts reaches the user and leaves no core") {
   rig.runTo("values.cpp", "@call");
-  client.gdb("maint set internal-error corefile no");
+  const fs::path folder =
+      fs::read_symlink("/proc/" + std::to_string(rig.pidOf("cuda-gdb")) + "/cwd");
+  const std::string before = listingOf(folder);
   client.send("evaluate",
               {{"expression", "-exec maint internal-error my words"}, {"context", "repl"}});
   client.event("terminated");
   CHECK_HAS(client.output("stderr"), "internal-error");
   CHECK_HAS(client.output("stderr"), "my words");
+  rig.awaitCleanBoard();
+  CHECK(listingOf(folder) == before);
 }
 
 TEST_ON_BOARD_AND_HOST("the error of a server that cannot attach comes with the likely cause") {
