@@ -141,7 +141,8 @@ install_build_needs() {
   install_boost
   install_libgit2 libgit2 gcc
   if [[ -n $conda ]]; then
-    install_conda libssh2 'libssh2>=1.11'
+    # With zlib's headers there too, cudap is linked with the same zlib as libssh2.
+    install_conda libssh2 'libssh2>=1.11' zlib
     return
   fi
   pkg-config --atleast-version=1.11 libssh2 ||
