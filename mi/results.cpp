@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/hex.hpp>
+
 namespace cudap::mi {
 namespace {
 
@@ -121,6 +123,17 @@ std::vector<LineEntry> lineTableOf(const Value& results) {
     return LineEntry{parseAddress(entry["pc"].text).value_or(0),
                      entry["line"].integer().value_or(0)};
   });
+}
+
+MemoryBlock memoryOf(const Value& results) {
+  MemoryBlock memory;
+  for (const Value& block : results["memory"].items) {
+    const std::uint64_t begin = parseAddress(block["begin"].text).value_or(0);
+    if (memory.bytes.empty()) memory.address = begin;
+    if (begin != memory.address + memory.bytes.size()) break;
+    memory.bytes += boost::algorithm::unhex(block["contents"].text);
+  }
+  return memory;
 }
 
 std::vector<Instruction> instructionsOf(const Value& results) {

@@ -108,6 +108,13 @@ struct LineEntry {
 };
 std::vector<LineEntry> lineTableOf(const Value& results);
 
+struct MemoryBlock {
+  std::uint64_t address = 0;
+  std::string bytes;
+};
+/// Returns the readable bytes from the first one up to the next gap.
+MemoryBlock memoryOf(const Value& results);
+
 struct Instruction {
   std::uint64_t address = 0;
   /// The bytes are in hex, separated by spaces.

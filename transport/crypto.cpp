@@ -68,8 +68,6 @@ std::string fromBase64(std::string_view text) {
   return bytes;
 }
 
-std::string fromHex(std::string_view text) { return boost::algorithm::unhex(std::string(text)); }
-
 std::string toHex(std::string_view bytes) {
   return boost::algorithm::hex_lower(std::string(bytes));
 }

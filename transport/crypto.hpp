@@ -24,6 +24,5 @@ std::string toBase64(std::string_view bytes);
 /// Returns an empty string if the text is not base64.
 std::string fromBase64(std::string_view text);
 std::string toHex(std::string_view bytes);
-std::string fromHex(std::string_view text);
 
 }  // namespace cudap::transport

@@ -62,7 +62,7 @@ Task<> Board::startAgents(Watchdog::Options options) {
         co_await enterContainer(agents_.insideWithoutAgent(), agents_.login(), launch_);
   co_await agents_.startOthers();
   watchdog_.configure(options, launch_.stopTimeout);
-  if (launch_.children.followed && !launch_.noDebug) children_.follow(launch_.children);
+  if (launch_.debugsChildren()) children_.follow(launch_.children);
   files_.emplace(
       userAgent(), uploads_,
       FileSession::Options{projectFolder(launch_), Project::launchKind(launch_), hooks_.notice});
@@ -170,7 +170,7 @@ std::vector<config::Deployment> Board::copies() const {
 Task<> Board::provideProgramAndLauncher() {
   co_await provideProgram();
   agent::LaunchSettings settings{paths_.program, launch_.args, paths_.cwd, "", {}};
-  if (launch_.children.followed && !launch_.noDebug) launchesScript_ = co_await programIsScript();
+  if (launch_.debugsChildren()) launchesScript_ = co_await programIsScript();
   if (launchesScript_) {
     const agent::Fields shell = {"-c", R"(exec "$0" "$@")", paths_.program};
     settings.arguments.insert(settings.arguments.begin(), shell.begin(), shell.end());

@@ -204,6 +204,7 @@ struct Launch {
     return mode != Mode::CoreDump && !noDebug &&
            useServer.value_or(debuggerOnHost || !serverPath.empty());
   }
+  [[nodiscard]] bool debugsChildren() const { return children.followed && !noDebug; }
 
   bool operator==(const Launch&) const = default;
 };

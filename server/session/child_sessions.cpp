@@ -2,19 +2,19 @@
 
 namespace cudap::session {
 
-ChildSessions::Claim::Claim(std::shared_ptr<ChildSessions> all, board::ChildProcess child)
+ChildClaim::ChildClaim(std::shared_ptr<ChildSessions> all, board::ChildProcess child)
     : all_(std::move(all)), child_(std::move(child)) {
   ++all_->claims_;
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): Sending only queues.
-ChildSessions::Claim::~Claim() {
+ChildClaim::~ChildClaim() {
   all_->board_.children().release(child_.id);
   --all_->claims_;
   all_->changed_.notify();
 }
 
-config::Launch ChildSessions::Claim::launch() const {
+config::Launch ChildClaim::launch() const {
   config::Launch launch = all_->board_.launch();
   launch.mode = config::Mode::Attach;
   launch.processId = child_.id;

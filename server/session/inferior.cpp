@@ -230,7 +230,7 @@ void Inferior::programEnded(int exitCode) {
   exitCode_ = exitCode;
   watchdog().onProgramExit(exitCode);
   close(Error(Error::Kind::NotStopped, "The program has ended."));
-  awaitsChildren_ = launch_.children.followed && !launch_.noDebug;
+  awaitsChildren_ = launch_.debugsChildren();
   if (awaitsChildren_) {
     tasks_.spawn(endAfterChildren());
   } else {

@@ -67,15 +67,14 @@ Task<> Session::attachToChild(Session& parent, int id) {
                 "It has ended, or has a session already.");
   }
   const std::shared_ptr<ChildSessions> siblings = parent.server_->childSessions();
-  const auto claim = std::make_shared<ChildSessions::Claim>(siblings, *child);
-  claim_ = claim;
+  claim_ = std::make_unique<ChildClaim>(siblings, *child);
   board::Board& parentBoard = parent.board();
   const BackendFactory backend = [&parentBoard, child](const Backend::Context& context) {
     return std::make_unique<ChildBackend>(context, parentBoard.children(), *child);
   };
   tasks_.spawn(endWithParent(siblings));
   return launchFirst(std::make_unique<DebugServer>(tasks_.executor(), log_, events_, *connection_,
-                                                   claim->launch(), backend, &parentBoard),
+                                                   claim_->launch(), backend, &parentBoard),
                      nullptr);
 }
 

@@ -17,6 +17,7 @@ class BoardConnection;
 
 namespace cudap::session {
 
+class ChildClaim;
 class ChildSessions;
 class DebugServer;
 class Inferior;
@@ -95,8 +96,8 @@ class Session {
   debugger::BreakpointTable breakpoints_;
   debugger::KnownSources knownSources_;
   std::shared_ptr<board::BoardConnection> connection_;
-  /// A child's session holds this `ChildSessions::Claim` until its end.
-  std::shared_ptr<void> claim_;
+  /// A child's session holds this until its end.
+  std::unique_ptr<ChildClaim> claim_;
   /// This is null until the launch.
   std::unique_ptr<DebugServer> server_;
   std::unique_ptr<Inferior> inferior_;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "mi/results.hpp"
 #include "server/debugger/cuda/inspection/memory.hpp"
 #include "transport/crypto.hpp"
 
@@ -38,10 +39,8 @@ Task<Memory> readMemory(StopCache& cache, Address start, int count) {
     const Reply reply = replies.front();
     replies.pop_front();
     co_await reply.arrival();
-    for (const mi::Value& block : reply.results()["memory"].items) {
-      if (mi::parseAddress(block["begin"].text) != address + memory.bytes.size()) break;
-      memory.bytes += transport::fromHex(block["contents"].text);
-    }
+    const mi::MemoryBlock block = mi::memoryOf(reply.results());
+    if (block.address == address + done) memory.bytes += block.bytes;
   }
   // gdb's search for the end of what is readable can give a byte too many.
   if (std::ssize(memory.bytes) < count) {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
+#include "mi/results.hpp"
 #include "server/elf/debug_files.hpp"
 #include "server/support/async/blocking.hpp"
 
@@ -96,13 +97,9 @@ Task<std::optional<std::uint64_t>> CodeIndexes::verify(Context top, Parsed parse
   std::optional<std::uint64_t> bias;
   for (const auto& [address, reply] : replies) {
     co_await reply.arrival();
-    const std::vector<mi::Value>& blocks = reply.results()["memory"].items;
-    const std::string& bytes = parsed.samples.at(address);
-    const std::vector<unsigned char> numbers(bytes.begin(), bytes.end());
-    if (blocks.empty() ||
-        blocks.front()["contents"].text != fmt::format("{:02x}", fmt::join(numbers, "")))
-      co_return std::nullopt;
-    bias = mi::parseAddress(blocks.front()["begin"].text).value_or(0) - address;
+    const mi::MemoryBlock loaded = mi::memoryOf(reply.results());
+    if (!reply.ok() || loaded.bytes != parsed.samples.at(address)) co_return std::nullopt;
+    bias = loaded.address - address;
   }
   co_return bias;
 }

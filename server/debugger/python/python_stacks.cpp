@@ -5,9 +5,9 @@
 #include <charconv>
 #include <map>
 
-#include <boost/algorithm/hex.hpp>
 #include <fmt/core.h>
 
+#include "server/debugger/memory/target_memory.hpp"
 #include "server/debugger/threads/frame_names.hpp"
 
 namespace cudap::debugger {
@@ -45,16 +45,10 @@ std::uint64_t addressIn(const Reply& reply) {
 }
 
 Query bytesQuery(const cpython::Buffer& buffer, bool recurring = true) {
-  return {Command("-data-read-memory-bytes")
-              .argument(fmt::format("{:#x}", buffer.address))
-              .argument(buffer.size),
-          "", recurring};
+  return {readCommand(buffer.address, static_cast<std::uint64_t>(buffer.size)), "", recurring};
 }
 
-std::string bytesIn(const Reply& reply) {
-  const std::vector<mi::Value>& blocks = reply.results()["memory"].items;
-  return blocks.empty() ? "" : boost::algorithm::unhex(blocks.front()["contents"].text);
-}
+std::string bytesIn(const Reply& reply) { return mi::memoryOf(reply.results()).bytes; }
 
 bool isInstalledModule(const std::string& file) {
   return contains(file, "/site-packages/") || contains(file, "/dist-packages/") ||

@@ -51,14 +51,7 @@ Task<Stack> Stacks::stack(int thread, int start, int count) {
   Context context = topOf(thread);
 
   // The top of the stack came with the stop, and is usually all of it.
-  Reply reply = cache_.ask(context, queries::topFrames());
-  co_await reply.success();
-  std::vector<mi::Frame> frames = mi::framesOf(reply.results());
-  while (loadSymbolsFor(context, frames)) {
-    reply = cache_.ask(context, queries::topFrames());
-    co_await reply.success();
-    frames = mi::framesOf(reply.results());
-  }
+  const std::vector<mi::Frame> frames = co_await framesWithSymbols(context, queries::topFrameCount);
   int faultLevel = 0;
   if (reason_ == Stop::Reason::Exception) {
     // A library with debug information names the folder that it was built in, which is gone.
@@ -124,13 +117,8 @@ Task<Stacks::Page> Stacks::nativePage(Context top, std::vector<mi::Frame> frames
 /// The place of a frame in the page depends on all frames above it.
 Task<Stacks::Page> Stacks::pageUnderPython(Context top, std::vector<mi::Frame> frames, int start,
                                            int count) {
-  if (std::ssize(frames) == queries::topFrameCount) {
-    do {
-      const Reply reply = cache_.ask(top, queries::frames(0, maxFrames - 1));
-      co_await reply.success();
-      frames = mi::framesOf(reply.results());
-    } while (loadSymbolsFor(top, frames));
-  }
+  if (std::ssize(frames) == queries::topFrameCount)
+    frames = co_await framesWithSymbols(top, maxFrames);
   if (kernelIds_[top.thread] == 0) co_await updateThreadNames();
   const std::vector<ShownFrame> all =
       co_await python_.interleave(top, kernelIds_[top.thread], frames);
@@ -140,10 +128,14 @@ Task<Stacks::Page> Stacks::pageUnderPython(Context top, std::vector<mi::Frame> f
   co_return page;
 }
 
-bool Stacks::loadSymbolsFor(const Context& context, const std::vector<mi::Frame>& frames) {
-  const bool loads = cache_.isCurrent(context) && libraries_.loadSymbolsFor(frames);
-  if (loads) cache_.clear();
-  return loads;
+Task<std::vector<mi::Frame>> Stacks::framesWithSymbols(Context top, int count) {
+  for (;;) {
+    const Reply reply = cache_.ask(top, queries::frames(0, count - 1));
+    co_await reply.success();
+    std::vector<mi::Frame> frames = mi::framesOf(reply.results());
+    if (!cache_.isCurrent(top) || !libraries_.loadSymbolsFor(frames)) co_return frames;
+    cache_.clear();
+  }
 }
 
 bool Stacks::isDeemphasized(const Context& context, const ShownFrame& frame) const {

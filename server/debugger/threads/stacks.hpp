@@ -75,8 +75,8 @@ class Stacks {
     std::vector<ShownFrame> frames;
     std::optional<int> depth;
   };
-  /// Returns whether it has, and the frames must be asked for again.
-  bool loadSymbolsFor(const Context& context, const std::vector<mi::Frame>& frames);
+  /// Fetches the innermost frames, and again after each loading of their libraries' symbols.
+  Task<std::vector<mi::Frame>> framesWithSymbols(Context top, int count);
   /// These two take the top frames, and fetch more if they need to.
   Task<Page> nativePage(Context top, std::vector<mi::Frame> frames, int start, int count);
   Task<Page> pageUnderPython(Context top, std::vector<mi::Frame> frames, int start, int count);

@@ -8,17 +8,18 @@
 
 namespace cudap::handlers {
 
-Task<bool> ParentRelay::take(const dap::Incoming& message, std::string body) {
+Task<bool> ParentRelay::take(const dap::Incoming& message, const std::string& body) {
   if (!message.request || !message.problem.empty()) co_return false;
   const std::string& command = message.request->command;
-  std::string bytes = dap::frame(body);
-  if (command == "initialize" && !hadLaunch_) initialize_ = bytes;
+  if (command == "initialize" && !hadLaunch_) initialize_ = dap::frame(body);
+  std::string bytes;
   if ((command == "launch" || command == "attach") && !std::exchange(hadLaunch_, true) &&
       connect(message))
-    bytes.insert(0, initialize_);
+    bytes = initialize_;
   const std::shared_ptr<transport::Pipe> parent = parent_;
   if (!parent) co_return false;
   unanswered_.emplace(message.request->seq, command);
+  bytes += dap::frame(body);
   co_await parent->write(std::move(bytes));
   co_return true;
 }

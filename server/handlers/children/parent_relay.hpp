@@ -25,7 +25,7 @@ class ParentRelay {
 
   /// Takes each message of the editor's, and returns whether it has gone to the parent. The relay
   /// begins at a `launch` or `attach` that has a "parentSession".
-  Task<bool> take(const dap::Incoming& message, std::string body);
+  Task<bool> take(const dap::Incoming& message, const std::string& body);
   void close();
 
  private:

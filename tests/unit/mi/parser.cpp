@@ -121,4 +121,14 @@ TEST_CASE("mi: an exit code is octal") {
   CHECK(stopOf(one(R"(*stopped,reason="exited",exit-code="012")").results).exitCode == 10);
 }
 
+TEST_CASE("mi: read memory ends at its first gap") {
+  const MemoryBlock memory = memoryOf(one(R"(^done,memory=[{begin="0x10",contents="6162"},)"
+                                          R"({begin="0x12",contents="63"},)"
+                                          R"({begin="0x20",contents="64"}])")
+                                          .results);
+  CHECK(memory.address == 0x10);
+  CHECK(memory.bytes == "abc");
+  CHECK(memoryOf(one(R"(^error,msg="Unable to read memory.")").results).bytes.empty());
+}
+
 }  // namespace cudap::mi
