@@ -124,8 +124,10 @@ void CrashStack::writeBacktrace(pid_t thread, const std::string& file) const {
     // The timer outlasts the `exec`, so a debugger that hangs cannot keep the program from ending.
     ::alarm(30);
     execute({debugger_, "-nx", "-batch", "-iex", "set auto-load python-scripts off", "-iex",
-             "set debuginfod enabled off", "-iex", "set filename-display absolute", "-p",
-             std::to_string(thread), "-ex", "backtrace 64"});
+             "set debuginfod enabled off", "-iex", "set filename-display absolute", "-iex",
+             "maint set internal-error corefile no", "-iex",
+             "maint set internal-warning corefile no", "-p", std::to_string(thread), "-ex",
+             "backtrace 64"});
   });
   ::waitpid(gdb, nullptr, 0);
 }
