@@ -52,6 +52,7 @@ void ReadOnlyBatch::use(Style style) {
   if (style.outputRadix() != style_.outputRadix())
     gdb_.send(Command::set("output-radix", fmt::format("{:#x}", style.outputRadix())));
   if (style.inC != style_.inC) gdb_.send(Command::set("language", style.inC ? "c" : "auto"));
+  if (style_.anySize && !style.anySize) settings_.allowLargeValues(false);
   if (style_.whole && !style.whole) settings_.unlimitPrinting(/*wasWhole=*/true);
   const bool limitsChange = style.summary != style_.summary || style.raw != style_.raw;
   if (limitsChange && style_.summary) settings_.unlimitPrinting();
@@ -59,6 +60,7 @@ void ReadOnlyBatch::use(Style style) {
   if (style.summary != style_.summary && gdb_.features().python)
     gdb_.send(setInSummary(style.summary));
   if (style.whole && !style_.whole) settings_.printWhole(Style::maxTextLength);
+  if (style.anySize && !style_.anySize) settings_.allowLargeValues(true);
   // `enable pretty-printer` would also bring back those that the user has turned off.
   if (style.raw && !style_.raw) {
     gdb_.send(Command::console(

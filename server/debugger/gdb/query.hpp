@@ -24,6 +24,9 @@ struct Style {
   bool whole = false;
   /// Expressions are read as C.
   bool inC = false;
+  /// Values of any size are allowed, for a query that reads none. To find an expression's type,
+  /// GDB before 11 makes up a value of it.
+  bool anySize = false;
 
   [[nodiscard]] Style asSummary() const { return {radix, raw, !whole, whole}; }
   /// gdb has no binary radix, so cudap converts from hex.
@@ -34,7 +37,8 @@ struct Style {
     return std::string(outputRadix() == 16  ? "x"
                        : outputRadix() == 8 ? "o"
                                             : "") +
-           (raw ? "r" : "") + (summary ? "s" : "") + (whole ? "w" : "") + (inC ? "c" : "");
+           (raw ? "r" : "") + (summary ? "s" : "") + (whole ? "w" : "") + (inC ? "c" : "") +
+           (anySize ? "a" : "");
   }
 };
 

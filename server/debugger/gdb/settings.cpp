@@ -126,6 +126,11 @@ void Settings::printWhole(int length) {
   gdb_.send(Command::set("max-value-size", std::to_string(length * sizeof(wchar_t))));
 }
 
+void Settings::allowLargeValues(bool allowed) {
+  // gdb aborts if it cannot get the memory, so there is still a limit.
+  gdb_.send(Command::set("max-value-size", std::to_string(allowed ? 256 << 20 : 65536)));
+}
+
 int Settings::textLimit() const {
   const std::string characters = userValue("print characters");
   const int limit =
@@ -139,7 +144,7 @@ int Settings::textLimit() const {
 void Settings::unlimitPrinting(bool wasWhole) {
   if (wasWhole) {
     gdb_.send(Command::set("print repeats", userValue("print repeats")));
-    gdb_.send(Command::set("max-value-size", "65536"));
+    allowLargeValues(false);
   }
   for (const char* name : {"print elements", "print characters"})
     gdb_.send(Command::set(name, userValue(name)));

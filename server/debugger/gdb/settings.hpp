@@ -29,6 +29,7 @@ class Settings {
   void limitPrinting(bool byPrinters);
   /// Makes gdb print so many characters of a string, with no count of repeats.
   void printWhole(int length);
+  void allowLargeValues(bool allowed);
   void unlimitPrinting(bool wasWhole = false);
   /// How many characters of a string the user wants to see.
   [[nodiscard]] int textLimit() const;

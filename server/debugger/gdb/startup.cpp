@@ -85,10 +85,12 @@ StartupCommands::StartupCommands(GdbClient& gdb, Settings& settings, const confi
   if (!program_.printers.empty()) {
     gdb.markNotReusable();
     gdb.send(preferUsersPrinters());
+    // Newer releases of GDB would leave out the line of an error.
+    gdb.send(Command::set("python print-stack", "full"));
+    for (const std::string& path : program_.printers)
+      printers_.push_back(gdb.send(loadPrinters(path)));
+    gdb.send(Command::set("python print-stack", "message"));
   }
-  printers_.reserve(program_.printers.size());
-  for (const std::string& path : program_.printers)
-    printers_.push_back(gdb.send(loadPrinters(path)));
   if (launch.mode == config::Mode::Launch && !program_.gdbReused &&
       (hasUsersCommands || !launch.debuggerArgs.empty()))
     launcher_.emplace(gdb, launch);
