@@ -17,10 +17,12 @@ class NullListener final : public mi::Multiplexer::Listener {
 };
 
 std::string unexpectedExitMessage(const std::string& stderrTail) {
+  std::string_view words = trimmed(stderrTail);
+  if (words.ends_with('.')) words.remove_suffix(1);
   return fmt::format(
       "The debugger ended unexpectedly{}{}. Check that it starts by itself and that the board is "
       "not out of memory; \"logFile\" records what led to this.",
-      stderrTail.empty() ? "" : ": ", trimmed(stderrTail));
+      words.empty() ? "" : ": ", words);
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ constexpr auto initialSettings = std::to_array<std::pair<const char*, const char
     {"style emoji", "off"},
     {"debuginfod enabled", "off"},
     {"exec-file-mismatch", "off"},
+    // cudap reads a returned value from the history, if it is needed and safe to read.
+    {"print finish", "off"},
     // Python turns the C locale into UTF-8 after gdb has chosen ASCII. gdb then garbles wide text.
     {"host-charset", "UTF-8"},
     // The rest is for a server. It comes before the user's commands, which may override it, and at

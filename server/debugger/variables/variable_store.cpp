@@ -121,6 +121,12 @@ Task<std::vector<ValueNode>> VariableStore::listScope(Parent parent, Style style
     co_return co_await scopes_.registers(context, parent.kind == Parent::Kind::Registers);
   std::vector<ValueNode> nodes = co_await scopes_.locals(context, style);
   if (returned_.empty() || context.frame != 0 || !context.sameThread(returnedIn_)) co_return nodes;
+  // In a kernel, cuda-gdb 11 crashes when it follows a returned reference.
+  if (context.gpu && cache_.features().cudaRelease < 1200) {
+    const Reply type = cache_.ask(context, once("whatis/r " + returned_));
+    co_await type.arrival();
+    if (!type.ok() || trimmed(type.console()).ends_with('&')) co_return nodes;
+  }
   const ValueNode wanted{"(returned)", returned_, "", "", style, /*recurring=*/false};
   const std::optional<ValueNode> returned = co_await values_.read(context, wanted);
   if (returned) nodes.insert(nodes.begin(), *returned);

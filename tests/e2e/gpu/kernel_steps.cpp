@@ -222,6 +222,18 @@ TEST_SIMULATED("steps in a kernel pass through the toolkit's headers") {
   }
 }
 
+TEST_SIMULATED("the locals are shown after a step out of a function that returns a reference") {
+  needCuda12Cubins();
+  const fs::path source = sourcePath("tests/gpu/functors.cu");
+  live.configuration.update({{"program", simulatedProgram("functors")}, {"justMyCode", false}});
+  client.launch(live.configuration);
+  client.setBreakpoints(source, {lineWith(source, "@index")});
+  client.request("configurationDone");
+  client.awaitStop();
+  CHECK_HAS(client.resume("stepIn").top.name, "operator[]");
+  CHECK(client.locals(client.resume("stepOut").top).named("pair").value == "{1, 2}");
+}
+
 TEST_SIMULATED("without stayInThread, another warp's hit ends a step") {
   needCuda12Cubins();
   Json more = skewed();

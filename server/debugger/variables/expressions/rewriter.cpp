@@ -200,8 +200,11 @@ class Rewriter {
         object.type == nullptr ? "." : scope_.inspector->pathToMember(object, name).value_or(".");
     operand.unsure = whole.unsure || scope_.inspector->misses() != before;
     // A copy cannot be assigned to, which is better than a crash only where that is certain.
-    const bool mayCopy = !addressed && operand.text.plain != placeholder::self &&
-                         (!assigns_ || scope_.inspector->features().cudaRelease == 1108);
+    const bool isFirst = object.type != nullptr && !object.type->fields.empty() &&
+                         object.type->fields.front().name == name;
+    const bool mayCopy =
+        !addressed && operand.text.plain != placeholder::self &&
+        (!assigns_ || (!isFirst && scope_.inspector->features().cudaRelease == 1108));
     if (object.type == nullptr || !object.type->needsCopy || !mayCopy)
       return std::string(sign) + path.substr(1);
     operand.text.plain = copyOf(whole.text.plain, object.type->isReference);
