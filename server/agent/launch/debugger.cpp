@@ -31,6 +31,8 @@ void becomeDebugger(const RunFolder& folder, const Fields& argv) {
   changeEnvironment(unpack(readFile(folder / "debugger-environment")));
   // Both start other programs through SHELL, which must be a plain one.
   setForDebuggerOnly("SHELL", "/bin/sh");
+  // Many container images set this. gdb's Python would then have gdb write MI a byte at a time.
+  setForDebuggerOnly("PYTHONUNBUFFERED", "");
   // cuda-gdb disassembles and steps kernels with the cuobjdump and nvdisasm that are on PATH.
   std::error_code absent;
   const std::filesystem::path real = std::filesystem::canonical(fieldAt(argv, 0), absent);

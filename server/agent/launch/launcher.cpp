@@ -27,7 +27,8 @@ std::string identityOfProgram(const std::string& path) {
 
 /// Takes back what was set only for gdb and its server. gdb exports its own LINES and COLUMNS.
 void restoreLoginEnvironment() {
-  for (const std::string name : {"SHELL", "PATH", "CUDA_VISIBLE_DEVICES", "LD_PRELOAD"}) {
+  for (const std::string name :
+       {"SHELL", "PATH", "CUDA_VISIBLE_DEVICES", "LD_PRELOAD", "PYTHONUNBUFFERED"}) {
     const std::string saved = variable(("CUDAP_" + name).c_str());
     if (saved == "unset") ::unsetenv(name.c_str());
     if (saved.starts_with('=')) ::setenv(name.c_str(), saved.c_str() + 1, 1);

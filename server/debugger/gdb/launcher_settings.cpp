@@ -23,7 +23,7 @@ constexpr auto overriddenSettings = std::to_array<std::pair<const char*, const c
 LauncherSettings::LauncherSettings(GdbClient& gdb, const config::Launch& launch)
     : gdb_(gdb), decided_(launch.env) {
   // The launcher takes back what gdb and its start have done to these.
-  for (const char* name : {"PATH", "SHELL", "LINES", "COLUMNS"})
+  for (const char* name : {"PATH", "SHELL", "LINES", "COLUMNS", "PYTHONUNBUFFERED"})
     decided_.emplace(name, std::nullopt);
   for (const auto& [name, value] : decided_)
     gdb_.send(Command::console("unset environment " + name));

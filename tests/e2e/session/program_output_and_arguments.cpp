@@ -57,6 +57,18 @@ TEST_EVERYWHERE("env sets and unsets variables and gdb's own do not leak") {
   CHECK(client.output() == "<it's $HOME\n\\><8080><unset><unset><unset>");
 }
 
+TEST_ON(CudaGdb, "the login's PYTHONUNBUFFERED reaches the program and not gdb") {
+  writeFile(rig.board.home() / ".bashrc", "export PYTHONUNBUFFERED=1\n");
+  rig.runTo("values.cpp", "@call");
+  const auto hasVariable = [&](const char* process) {
+    const std::string environment =
+        '\0' + readFile("/proc/" + std::to_string(rig.pidOf(process)) + "/environ");
+    return environment.find(std::string(1, '\0') + "PYTHONUNBUFFERED=1") != std::string::npos;
+  };
+  CHECK(hasVariable("values"));
+  CHECK_FALSE(hasVariable("cuda-gdb"));
+}
+
 TEST_EVERYWHERE("the program inherits no ignored signal") {
   client.launch(rig.configuration(
       "",
