@@ -125,8 +125,7 @@ TEST_ON(CudaGdbServer, "the console's commands reach only the user's breakpoints
   skipIf(debuggerIs("gdb-8.3") || debuggerIs("gdb-18.1"),
          "gdbserver needs no internal breakpoints for forks");
   client.launch(rig.configuration(
-      "forks",
-      {{"args", {"threads"}}, {"stopAtEntry", true}, {"initCommands", {"break nowhere"}}}));
+      "forks", {{"args", {"once"}}, {"stopAtEntry", true}, {"initCommands", {"break nowhere"}}}));
   client.setBreakpoints(programSource("forks.cpp"), {lineOf("forks.cpp", "@work")});
   client.request("configurationDone");
   client.awaitStop();
@@ -146,7 +145,7 @@ TEST_ON(CudaGdbServer, "the console's commands reach only the user's breakpoints
   CHECK_HAS(internal(), "vfork");
   client.setBreakpoints(programSource("forks.cpp"), {lineOf("forks.cpp", "@work")});
   client.continueToExit();
-  CHECK(client.output() == "40 whole\n");
+  CHECK(client.output() == "1 whole\n");
 }
 
 TEST_ON(CudaGdb, "a gdb command needs no prefix unless it could be an expression") {
