@@ -122,11 +122,23 @@ bool Stream::readOutput() {
   if (lastBytes_) *lastBytes_ -= size;
   const std::string_view bytes(buffer.data(), size);
   link_.send(FrameType::Data, id_, std::string(bytes));
+  if (service_ == Service::Debugger) paceReads(bytes);
+  return true;
+}
+
+void Stream::paceReads(std::string_view bytes) {
+  constexpr Clock::duration shortest = std::chrono::microseconds(400);
+  constexpr Clock::duration longest = std::chrono::milliseconds(2);
+  const Clock::time_point now = Clock::now();
   // gdb writes each small record by itself, and passing one on costs more than making it. So the
   // next ones gather for a moment, unless gdb has finished a command.
-  if (service_ == Service::Debugger && size < 4096 && !bytes.ends_with("(gdb) \n"))
-    nextRead_ = Clock::now() + std::chrono::microseconds(400);
-  return true;
+  if (bytes.size() >= 4096 || bytes.ends_with("(gdb) \n")) {
+    burstStart_ = now;
+    return;
+  }
+  if (now - nextRead_ > longest) burstStart_ = now;
+  // The moment grows in a long burst, such as a logpoint's, but stays a small part of it.
+  nextRead_ = now + std::clamp((now - burstStart_) / 32, shortest, longest);
 }
 
 void Stream::endOutputSoon() {

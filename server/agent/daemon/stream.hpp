@@ -48,6 +48,8 @@ class Stream {
   void onConsumed(std::size_t size);
   /// Returns whether there may be more to read.
   bool readOutput();
+  /// Decides when to read more of gdb's output, after these bytes.
+  void paceReads(std::string_view bytes);
   [[nodiscard]] bool maySend() const { return window_ > 0 && !link_.congested(); }
 
   Link& link_;
@@ -65,6 +67,8 @@ class Stream {
   /// After `endOutputSoon`, this is the most that is still passed on.
   std::optional<std::size_t> lastBytes_;
   Clock::time_point nextRead_;
+  /// Since then, gdb has written small records without a prompt or a rest.
+  Clock::time_point burstStart_;
   bool outputEnded_ = false;
   bool exited_ = false;
   bool closed_ = false;
