@@ -74,9 +74,10 @@ Breakpoint breakpointOf(const Value& results, int lastLine) {
   breakpoint.condition = results["bkpt"]["cond"].text;
   // mi2 prints the locations as nameless tuples after the breakpoint itself.
   for (const Value& location : results.items) {
-    if (location["line"].integer() > lastLine) continue;
     const std::string& enabled = location["enabled"].text;
     const std::optional<std::uint64_t> address = parseAddress(location["addr"].text);
+    if (enabled == "y" && address) breakpoint.addresses.push_back(*address);
+    if (breakpoint.resolved || location["line"].integer() > lastLine) continue;
     // Before GDB 11, a location with a bad condition is only shown as disabled.
     if (enabled.starts_with('N') || (enabled == "n" && results["bkpt"].find("cond") != nullptr))
       breakpoint.badConditionAt = std::max(breakpoint.badConditionAt, address);
@@ -85,7 +86,6 @@ Breakpoint breakpointOf(const Value& results, int lastLine) {
       breakpoint.resolved = true;
       breakpoint.line = location["line"].integer().value_or(0);
       breakpoint.file = fileOf(location);
-      break;
     }
   }
   return breakpoint;

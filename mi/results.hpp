@@ -70,6 +70,8 @@ struct Breakpoint {
   int hits = 0;
   int ignoreCount = 0;
   std::string condition = {};
+  /// The addresses of all its enabled locations.
+  std::vector<std::uint64_t> addresses = {};
 };
 /// Locations past `lastLine` do not count.
 Breakpoint breakpointOf(const Value& results, int lastLine = std::numeric_limits<int>::max());

@@ -21,18 +21,16 @@ int announcedBreakpointOf(const std::string& text) {
 
 bool announcesHardwareWatchpoint(std::string_view text) { return contains(text, "Hardware"); }
 
-bool hasSignalResumeBreakpoint(std::string_view table, std::uint64_t address,
-                               std::string_view thread) {
+std::optional<std::uint64_t> signalResumeAddressOf(std::string_view table,
+                                                   std::string_view thread) {
   const std::vector<std::string_view> rows = linesOf(table);
   const std::string restriction = std::string("stop only in thread ").append(thread);
   for (std::size_t i = 0; i + 1 < rows.size(); ++i) {
     const std::string_view row = rows[i];
-    if (contains(row, "high-priority step resume") &&
-        parseAddress(row.substr(std::min(row.find("0x"), row.size()))) == address &&
-        rows[i + 1].ends_with(restriction))
-      return true;
+    if (contains(row, "high-priority step resume") && rows[i + 1].ends_with(restriction))
+      return parseAddress(row.substr(std::min(row.find("0x"), row.size())));
   }
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace cudap::mi

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,9 +14,8 @@ int announcedBreakpointOf(const std::string& text);
 /// Whether the output of `watch` announces one that uses the CPU's debug registers.
 bool announcesHardwareWatchpoint(std::string_view text);
 
-/// Whether `maint info breakpoints` lists the breakpoint by which gdb brings that thread back to
-/// the address after a signal handler.
-bool hasSignalResumeBreakpoint(std::string_view table, std::uint64_t address,
-                               std::string_view thread);
+/// Reads from `maint info breakpoints` the address that gdb will bring that thread back to after a
+/// signal handler. A thread has at most one.
+std::optional<std::uint64_t> signalResumeAddressOf(std::string_view table, std::string_view thread);
 
 }  // namespace cudap::mi

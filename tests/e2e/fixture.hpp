@@ -69,6 +69,11 @@ int lineOf(const std::string& source, const std::string& mark);
 
 /// Returns a source breakpoint on the marked line, with the fields of `more` added.
 Json onLine(const std::string& source, const std::string& mark, Json more = Json::object());
+/// Replaces the breakpoints of one of tests/programs.
+inline std::vector<Breakpoint> setLines(Client& client, const std::vector<Json>& lines,
+                                        const std::string& source = "rich.cpp") {
+  return client.set("setBreakpoints", lines, {{"path", programSource(source)}});
+}
 /// Builds a copy of one of tests/programs as `source`, and returns the program.
 fs::path build(const std::string& original, const fs::path& source,
                const std::vector<std::string>& flags = {});

@@ -3,7 +3,7 @@ set(here "${CMAKE_CURRENT_LIST_DIR}")
 
 add_custom_target(programs)
 foreach(name values talk robot plugin_host signals rich crowd forks survey lifetimes counter calls standard shapes
-    crashes workers children)
+    crashes workers children logged)
   add_executable(${name} EXCLUDE_FROM_ALL "${here}/${name}.cpp")
   target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} rt)
   add_dependencies(programs ${name})
@@ -21,7 +21,7 @@ target_include_directories(callbacks SYSTEM PRIVATE "${EIGEN_INCLUDE_DIR}")
 target_link_libraries(callbacks PRIVATE Threads::Threads)
 add_dependencies(programs callbacks)
 # Only the debugger looks at most of their variables.
-foreach(name standard shapes matrices)
+foreach(name standard shapes matrices logged)
   target_compile_options(${name} PRIVATE -Wno-unused)
 endforeach()
 

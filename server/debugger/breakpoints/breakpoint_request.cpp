@@ -106,9 +106,10 @@ void BreakpointRequest::sendLogpoint(Logpoints& logpoints, int id) {
   // the hook explains a failure better, and only its condition can be rewritten for a container.
   const bool gdbTests = mayBeOnGpu() && !mustAwaitRewrite(spec_.condition, forGpu_);
   if (gdbTests) gdbCondition_ = spec_.condition;
-  const std::string value = logpoints.add(id, spec_, gdbTests ? "" : spec_.condition, mayBeOnGpu());
-  const Command dprintf =
-      withLocation(Command("-dprintf-insert", "-f")).argument("%.0d").argument(value);
+  Command dprintf = withLocation(Command("-dprintf-insert", "-f"));
+  for (const std::string& word :
+       logpoints.add(id, spec_, gdbTests ? "" : spec_.condition, mayBeOnGpu()))
+    dprintf.argument(word);
   if (gdbCondition_.empty()) {
     inserted_ = gdb_.send(dprintf);
     return;

@@ -16,14 +16,16 @@ std::string conditionCommand(const std::string& truthValue) {
   return fmt::format("set var {} = {}", logCondition, truthValue);
 }
 
+std::string outputCommand(const std::string& expression, Radix radix, bool raw) {
+  const std::string_view format = outputFormatOf(radix);
+  return fmt::format("output{}{} ({})", raw && format.empty() ? "/" : format, raw ? "r" : "",
+                     expression);
+}
+
 void addOutput(std::vector<std::string>& lines, const std::string& expression,
                const FormattedExpression& value) {
   lines.push_back(fmt::format("whatis/r ({})", expression));
-  lines.push_back(fmt::format("output{}{} ({})", outputFormatOf(value.radix),
-                              !value.raw                      ? ""
-                              : value.radix == Radix::Natural ? "/r"
-                                                              : "r",
-                              expression));
+  lines.push_back(outputCommand(expression, value.radix, value.raw));
 }
 
 /// A step with a refusal has no other lines, so that each hit reports that.
@@ -60,19 +62,24 @@ LogCommands::Step valueStep(Inspector& inspector, const FormattedExpression& val
 }  // namespace
 
 LogCommands firstLogCommands(const std::string& condition,
-                             const std::vector<FormattedExpression>& values, bool mayBeOnGpu) {
+                             const std::vector<FormattedExpression>& values, bool mayBeOnGpu,
+                             bool mayHaveUsersPrinters) {
   LogCommands commands;
   commands.condition.lines = {
       mayNeedRewrite(condition) ? failingCommand : conditionCommand(asTruthValue(condition))};
   for (const FormattedExpression& value : values) {
     std::vector<std::string>& lines = commands.values.emplace_back().lines;
-    if (dependsOnTypes(value.expression) && (!mayBeOnGpu || mayHaveEffects(value.expression))) {
-      lines.emplace_back(failingCommand);
-    } else if (!mayHaveEffects(value.expression)) {
-      // This prints nothing, and fails for a class, which is no address.
-      lines.push_back(fmt::format("x/0 ({})", value.expression));
+    const bool hasEffects = mayHaveEffects(value.expression);
+    if (dependsOnTypes(value.expression) && (!mayBeOnGpu || hasEffects)) {
+      lines = {failingCommand};
+    } else if (hasEffects) {
+      addOutput(lines, value.expression, value);
+    } else {
+      // Only a user's printer is for a number, and asking Python for one takes a twentieth of a
+      // hit.
+      lines = {outputCommand(value.expression, value.radix, value.raw || !mayHaveUsersPrinters)};
+      commands.numbers.push_back(value.expression);
     }
-    addOutput(lines, value.expression, value);
   }
   return commands;
 }

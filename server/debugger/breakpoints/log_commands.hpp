@@ -22,9 +22,12 @@ struct LogCommands {
   /// Its lines set `logCondition`.
   Step condition;
   std::vector<Step> values;
+  /// The lines of these expressions are right only for a number, so the hit must fail before its
+  /// first value if one is something else.
+  std::vector<std::string> numbers = {};
 
   [[nodiscard]] bool hasSameLines(const LogCommands& other) const {
-    return condition.lines == other.condition.lines &&
+    return condition.lines == other.condition.lines && numbers == other.numbers &&
            std::ranges::equal(values, other.values, {}, &Step::lines, &Step::lines);
   }
 };
@@ -34,7 +37,8 @@ inline constexpr const char* logCondition = "$cudap_holds";
 /// Returns the commands for before the first hit. They fail if a type needs a formatter, or may
 /// need one, which halts the program so that `fitLogCommands` can see the types.
 LogCommands firstLogCommands(const std::string& condition,
-                             const std::vector<FormattedExpression>& values, bool mayBeOnGpu);
+                             const std::vector<FormattedExpression>& values, bool mayBeOnGpu,
+                             bool mayHaveUsersPrinters);
 
 Task<LogCommands> fitLogCommands(Formatters& formatters, Context context, std::string condition,
                                  std::vector<FormattedExpression> values);

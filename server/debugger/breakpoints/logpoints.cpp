@@ -17,8 +17,7 @@ using RecordKind = mi::Record::Kind;
 // gdb escapes these characters in any value, so they can frame a hit's output.
 constexpr char hitMark = '\036';
 constexpr char fieldEnd = '\037';
-/// The index of a hit's first value among its fields.
-constexpr std::size_t firstValue = 3;
+constexpr char conditionMark = '\035';
 
 std::string onOneLine(std::string text) {
   std::ranges::replace_if(
@@ -41,24 +40,41 @@ std::string failureOf(const LogCommands::Step& step, const std::string& error) {
   return step.refusal.empty() ? step.expression.explain(error) : step.refusal;
 }
 
-// A hit's first field has a line each for the address, the host thread and the GPU's focus, and
-// then the table of gdb's momentary breakpoints.
+/// The hook runs after any `printf`, so a hit must clear its number before anything can fail, and
+/// again after a call that may have hit a logpoint.
+constexpr const char* clearNumber = "$cudap_log = 0";
 
-std::optional<GpuThread> gpuThreadOfHit(std::string_view where) {
-  const std::vector<std::string_view> lines = linesOf(where);
-  if (lines.size() < 3) return std::nullopt;
-  const mi::Value answer{"", "", {{"", std::string(lines[2]), {}}}};
+/// Returns a command that ends the header, or fails if one of the expressions is not a number.
+std::string endOfHeader(const std::vector<std::string>& numbers) {
+  std::string format = "%d";
+  std::string arguments = clearNumber;
+  for (const std::string& number : numbers) {
+    format += "%d";
+    // gdb calls no operator of the program's for a number on the left.
+    arguments += fmt::format(", 0 * ({})", number);
+  }
+  return fmt::format(R"(printf "{}{}", {})", format, fieldEnd, arguments);
+}
+
+// A hit's header has a line each for the logpoint's number, the host thread and the GPU's focus,
+// and then the table of gdb's momentary breakpoints.
+
+std::string_view lineOf(std::string_view header, int index) {
+  for (int i = 0; i < index; ++i) takeField(header, '\n');
+  return takeField(header, '\n');
+}
+
+std::optional<GpuThread> gpuThreadOfHit(std::string_view header) {
+  const mi::Value answer{"", "", {{"", std::string(lineOf(header, 2)), {}}}};
   const std::optional<GpuFocus> focus = focusOf(answer);
   return focus ? std::optional(focus->at) : std::nullopt;
 }
 
 /// If a signal comes as a thread steps off a breakpoint, gdb delivers it, and lets the thread hit
 /// that breakpoint again. It then has a high-priority breakpoint of its own there, for that thread.
-bool isRepeatedHit(std::string_view where) {
-  const std::vector<std::string_view> lines = linesOf(where);
-  const std::optional<std::uint64_t> address =
-      lines.size() < 2 ? std::nullopt : mi::parseAddress(lines[0]);
-  return address && mi::hasSignalResumeBreakpoint(where, *address, lines[1]);
+bool isRepeatedHit(std::string_view header, const std::vector<std::uint64_t>& addresses) {
+  const std::optional<std::uint64_t> address = mi::signalResumeAddressOf(header, lineOf(header, 1));
+  return address && std::ranges::count(addresses, *address) != 0;
 }
 
 }  // namespace
@@ -83,48 +99,53 @@ LogMessage parseLogMessage(std::string_view text) {
   return message;
 }
 
-std::string Logpoints::add(int id, const BreakpointSpec& spec, const std::string& condition,
-                           bool mayBeOnGpu) {
+std::vector<std::string> Logpoints::add(int id, const BreakpointSpec& spec,
+                                        const std::string& condition, bool mayBeOnGpu) {
   if (logpoints_.empty()) {
-    gdb_.send(Command::evaluate("$cudap_log = 0"));
-    gdb_.send(Command::define(
-        "hookpost-printf",
-        {"if $cudap_log", R"(eval "cudap-log-%d", $cudap_log + ($cudap_log = 0))", "end"}));
+    gdb_.send(Command::evaluate(clearNumber));
+    gdb_.send(Command::define("cudap-log-0", {}));
+    gdb_.send(Command::define("hookpost-printf", {R"(eval "cudap-log-%d", $cudap_log)"}));
   }
   logpoints_.push_back({id, parseLogMessage(spec.logMessage),
                         condition.empty() ? "1" : onOneLine(condition),
                         HitCondition::parse(spec.hitCondition)});
   Logpoint& added = logpoints_.back();
-  added.commands = firstLogCommands(added.condition, valuesOf(added.message, cache_), mayBeOnGpu);
+  // Any command of the user's may have loaded a printer.
+  added.commands = firstLogCommands(added.condition, valuesOf(added.message, cache_), mayBeOnGpu,
+                                    /*mayHaveUsersPrinters=*/!gdb_.isReusable());
   define(logpoints_.size());
-  return fmt::format("($cudap_log={:#x})*0", logpoints_.size());
+  return {"%c%d\n%d\n", fmt::format("{:#x}", int{hitMark}),
+          fmt::format("$cudap_log={:#x}", logpoints_.size()), "$_gthread"};
 }
 
 void Logpoints::define(std::size_t number) {
   const Logpoint& logpoint = logpoints_.at(number - 1);
   const LogCommands& commands = logpoint.commands;
-  // Each command costs gdb a tenth of what the hit itself does.
-  const bool isConditional = logpoint.condition != "1";
-  std::vector<std::string> body = {
-      "echo \\036", R"(printf "%#lx\n%d\n", (unsigned long) $pc, $_gthread)",
-      cache_.features().cuda ? "cuda kernel block thread" : "echo \\n", "maint info breakpoints 0",
-      fmt::format("echo \\037{}\\037{}", number, isConditional ? "" : "1\\037")};
-  if (isConditional) {
+  // Each command costs gdb up to a tenth of what the hit itself does.
+  std::vector<std::string> body = {cache_.features().cuda ? "cuda kernel block thread"
+                                                          : "echo \\n"};
+  if (logpoint.isConditional()) {
+    body.push_back(fmt::format("set var {}", clearNumber));
     body.insert(body.end(), commands.condition.lines.begin(), commands.condition.lines.end());
-    body.insert(body.end(), {fmt::format("if {}", logCondition), "echo 1\\037"});
+    body.insert(body.end(), {fmt::format("if {}", logCondition), "echo \\035"});
   }
+  body.insert(body.end(), {"maint info breakpoints 0", endOfHeader(commands.numbers)});
   for (const LogCommands::Step& value : commands.values) {
     body.insert(body.end(), value.lines.begin(), value.lines.end());
     body.emplace_back("echo \\037");
   }
-  if (isConditional) body.insert(body.end(), {"else", "echo 0\\037", "end"});
+  if (logpoint.isConditional()) body.insert(body.end(), {"else", "echo \\037", "end"});
+  if (mayHaveEffects(logpoint.condition) ||
+      std::ranges::any_of(logpoint.message.expressions, mayHaveEffects))
+    body.push_back(fmt::format("set var {}", clearNumber));
   gdb_.send(Command::define(fmt::format("cudap-log-{}", number), body));
 }
 
-void Logpoints::setMuted(int id, bool muted) {
-  for (Logpoint& logpoint : logpoints_) {
-    if (logpoint.id == id) logpoint.muted = muted;
-  }
+void Logpoints::update(int id, const std::vector<std::uint64_t>& addresses, bool muted) {
+  const std::size_t number = numberOfId(id);
+  if (number == 0) return;
+  logpoints_[number - 1].addresses = addresses;
+  logpoints_[number - 1].muted = muted;
 }
 
 bool Logpoints::onStreamRecord(const mi::Record& record) {
@@ -144,91 +165,126 @@ bool Logpoints::onStreamRecord(const mi::Record& record) {
 }
 
 void Logpoints::parse(char c) {
-  if (c == hitMark) current_ = Hit();
-  if (!current_ || c == hitMark) return;
-  std::vector<std::string>& fields = current_->fields;
-  if (c != fieldEnd) {
-    fields.back() += c;
+  if (!current_) {
+    if (c == hitMark) current_ = Hit();
     return;
   }
-  fields.emplace_back();
-  if (fields.size() <= firstValue) return;
-  Logpoint* logpoint = logpointOf(*current_);
-  if (logpoint != nullptr && fields[firstValue - 1] == "1") {
-    if (fields.size() <= firstValue + logpoint->message.expressions.size()) return;
-    print(*logpoint, *current_);
+  Hit& hit = *current_;
+  // A function that a logpoint calls can hit another one. gdb runs no hook inside a hook, so only
+  // the dprintf's own lines come.
+  if (c == hitMark) hit.linesToSkip = 2;
+  if (hit.linesToSkip > 0) {
+    if (c == '\n') --hit.linesToSkip;
+    return;
+  }
+  if (c == conditionMark) {
+    hit.metCondition = true;
+    return;
+  }
+  if (c != fieldEnd) {
+    (hit.values.empty() ? hit.header : hit.values.back()) += c;
+    return;
+  }
+  hit.values.emplace_back();
+  const std::size_t number = numberOf(hit.header);
+  if (number != 0 && logpoints_[number - 1].accepts(hit)) {
+    Logpoint& logpoint = logpoints_[number - 1];
+    if (hit.values.size() <= logpoint.message.expressions.size()) return;
+    print(logpoint, hit);
   }
   current_.reset();
 }
 
-Logpoints::Logpoint* Logpoints::logpointOf(const Hit& hit) {
-  if (hit.fields.size() < firstValue) return nullptr;
-  const int number = mi::Value{"", hit.fields[1], {}}.integer().value_or(0);
-  const bool known = number >= 1 && number <= std::ssize(logpoints_);
-  return known ? &logpoints_[static_cast<std::size_t>(number - 1)] : nullptr;
+std::size_t Logpoints::numberOf(std::string_view header) const {
+  const int number = mi::Value{"", std::string(lineOf(header, 0)), {}}.integer().value_or(0);
+  return number >= 1 && number <= std::ssize(logpoints_) ? static_cast<std::size_t>(number) : 0;
+}
+
+std::size_t Logpoints::numberOfId(int id) const {
+  const auto last = std::ranges::find(logpoints_.rbegin(), logpoints_.rend(), id, &Logpoint::id);
+  return static_cast<std::size_t>(logpoints_.rend() - last);
 }
 
 Task<bool> Logpoints::finishFailedHit() {
   std::optional<Hit> hit = std::exchange(failed_, std::nullopt);
   if (!hit) co_return false;
+  failedHeader_ = hit->header;
+  gdb_.send(Command::evaluate(clearNumber));
   // The error has taken the focus from the GPU.
-  const std::optional<GpuThread> thread = gpuThreadOfHit(hit->fields.front());
+  const std::optional<GpuThread> thread = gpuThreadOfHit(hit->header);
   if (thread) co_await prefetcher_.switchTo(cache_.top(*thread));
-  if (logpointOf(*hit) == nullptr) {
+  if (const std::size_t number = numberOf(hit->header); number != 0) {
+    co_await finishHit(number, std::move(*hit), /*hasFailed=*/true);
+  } else {
     sink_.notice("A logpoint failed: " + hit->error);
-    co_return true;
   }
-  const auto number = static_cast<std::size_t>(logpointOf(*hit) - logpoints_.data()) + 1;
+  co_return true;
+}
+
+bool Logpoints::wasSkipped(int id, std::uint64_t address) const {
+  const std::size_t number = numberOfId(id);
+  return number > numberOf(failedHeader_) &&
+         std::ranges::count(logpoints_.at(number - 1).addresses, address) != 0;
+}
+
+Task<> Logpoints::printSkippedHit(int id) {
+  Hit hit;
+  hit.header = failedHeader_;
+  co_await finishHit(numberOfId(id), std::move(hit), /*hasFailed=*/false);
+}
+
+Task<> Logpoints::finishHit(std::size_t number, Hit hit, bool hasFailed) {
+  Logpoint& logpoint = logpoints_.at(number - 1);
   const Context top = cache_.top();
-  const std::string condition = logpointOf(*hit)->condition;
-  const std::vector<FormattedExpression> values = valuesOf(logpointOf(*hit)->message, cache_);
+  const std::vector<FormattedExpression> values = valuesOf(logpoint.message, cache_);
 
   // Only now are the types known, so the commands can be made for them, for later hits too.
-  const LogCommands commands = co_await fitLogCommands(formatters_, top, condition, values);
-  const LogCommands failed = std::exchange(logpointOf(*hit)->commands, commands);
+  const LogCommands commands =
+      co_await fitLogCommands(formatters_, top, logpoint.condition, values);
+  const LogCommands failed = std::exchange(logpoint.commands, commands);
   if (!failed.hasSameLines(commands)) define(number);
 
   // What has failed is not run again as it was, since it may have had effects.
-  std::vector<std::string>& fields = hit->fields;
-  fields.pop_back();
-  if (fields.size() < firstValue) {
-    std::string error = hit->error;
-    if (failed.condition.lines != commands.condition.lines) {
+  std::vector<std::string>& printed = hit.values;
+  if (!logpoint.accepts(hit)) {
+    std::string error = hit.error;
+    if (!hasFailed || failed.condition.lines != commands.condition.lines) {
       std::vector<std::string> lines = commands.condition.lines;
       lines.push_back(fmt::format("output/d {}", logCondition));
       const Reply holds = cache_.send(top, Command::console(formatters_.define(lines)));
       co_await holds.arrival();
       error = holds.error();
-      if (holds.console() == "1") fields.emplace_back("1");
+      hit.metCondition = holds.console() == "1";
     }
     if (!error.empty())
       sink_.notice("A logpoint's condition failed: " + failureOf(commands.condition, error));
-    if (fields.size() < firstValue) co_return true;
-  } else if (const std::size_t i = fields.size() - firstValue;
-             failed.values.at(i).lines == commands.values.at(i).lines) {
-    fields.push_back("<" + failureOf(commands.values.at(i), hit->error) + ">");
+    if (!hit.metCondition) co_return;
+  } else if (!printed.empty()) {
+    printed.pop_back();
+    if (const std::size_t i = printed.size();
+        failed.values.at(i).lines == commands.values.at(i).lines)
+      printed.push_back("<" + failureOf(commands.values.at(i), hit.error) + ">");
   }
   std::vector<Reply> replies;
-  for (std::size_t i = fields.size() - firstValue; i < values.size(); ++i)
+  for (std::size_t i = printed.size(); i < values.size(); ++i)
     replies.push_back(
         cache_.send(top, Command::console(formatters_.define(commands.values[i].lines))));
   for (const Reply& reply : replies) {
     co_await reply.arrival();
-    const LogCommands::Step& step = commands.values.at(fields.size() - firstValue);
-    fields.push_back(reply.ok() ? reply.console() : "<" + failureOf(step, reply.error()) + ">");
+    const LogCommands::Step& step = commands.values.at(printed.size());
+    printed.push_back(reply.ok() ? reply.console() : "<" + failureOf(step, reply.error()) + ">");
   }
-  print(*logpointOf(*hit), *hit);
-  co_return true;
+  print(logpoint, hit);
 }
 
 void Logpoints::print(Logpoint& logpoint, const Hit& hit) {
-  if (logpoint.muted || isRepeatedHit(hit.fields.front())) return;
+  if (logpoint.muted || isRepeatedHit(hit.header, logpoint.addresses)) return;
   ++logpoint.hits;
   if (logpoint.hitCondition && !logpoint.hitCondition->matches(logpoint.hits)) return;
   const std::vector<std::string>& texts = logpoint.message.texts;
   std::string line = texts.front();
   for (std::size_t i = 1; i < texts.size(); ++i)
-    line += formatLogField(hit.fields[firstValue + i - 1]) + texts[i];
+    line += formatLogField(hit.values[i - 1]) + texts[i];
   sink_.notice(line);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,10 +24,10 @@ LogMessage parseLogMessage(std::string_view text);
 
 /// Has gdb print a logpoint's values by itself, so that a hit costs no round trip and ends no step.
 ///
-/// A logpoint is a dprintf that prints nothing, and only notes its number. gdb rewrites a dprintf's
-/// commands at each library load, so a hook after `printf` runs a command defined for that number.
-/// It prints a mark and then these fields: where the hit is, the number, whether the condition
-/// holds and, if it does, each value. The message's own text never goes to gdb.
+/// A logpoint is a dprintf that prints a mark, its number and the thread. gdb rewrites a
+/// dprintf's commands at each library load, so a hook after `printf` runs a command defined for
+/// that number. That one finishes the header and, if the condition holds, prints each value. The
+/// message's own text never goes to gdb.
 class Logpoints {
  public:
   Logpoints(GdbClient& gdb, Formatters& formatters, Prefetcher& prefetcher, EventSink& sink)
@@ -36,40 +37,55 @@ class Logpoints {
         prefetcher_(prefetcher),
         sink_(sink) {}
 
-  /// Defines a logpoint, and returns the expression that its dprintf must print with `%.0d`. `id`
-  /// is the editor's. The hook tests `condition`, which may be empty.
-  std::string add(int id, const BreakpointSpec& spec, const std::string& condition,
-                  bool mayBeOnGpu);
-  /// A muted logpoint's hits are dropped.
-  void setMuted(int id, bool muted);
+  /// Defines a logpoint, and returns its dprintf's format and arguments. `id` is the editor's. The
+  /// hook tests `condition`, which may be empty.
+  std::vector<std::string> add(int id, const BreakpointSpec& spec, const std::string& condition,
+                               bool mayBeOnGpu);
+  /// Takes the addresses of a logpoint's locations. A muted logpoint's hits are dropped.
+  void update(int id, const std::vector<std::uint64_t>& addresses, bool muted);
   /// Takes a logpoint's output, and returns whether the record was that.
   bool onStreamRecord(const mi::Record& record);
   /// An expression that fails halts the program with no `*stopped`. If that is why the program has
   /// halted, this finishes the message and returns true.
   Task<bool> finishFailedHit();
+  /// Whether that failure, at this address, has kept gdb from coming to the logpoint with that id.
+  [[nodiscard]] bool wasSkipped(int id, std::uint64_t address) const;
+  Task<> printSkippedHit(int id);
 
  private:
+  struct Hit {
+    std::string header;
+    /// The last value is still arriving. While there is none, the header is.
+    std::vector<std::string> values;
+    bool metCondition = false;
+    int linesToSkip = 0;
+    std::string error;
+  };
   struct Logpoint {
     int id = 0;
     LogMessage message;
     std::string condition;
     std::optional<HitCondition> hitCondition;
     std::int64_t hits = 0;
+    std::vector<std::uint64_t> addresses = {};
     bool muted = false;
     /// What gdb runs at a hit.
     LogCommands commands = {};
-  };
-  struct Hit {
-    /// The last field is still arriving.
-    std::vector<std::string> fields = {""};
-    std::string error;
+
+    [[nodiscard]] bool isConditional() const { return condition != "1"; }
+    [[nodiscard]] bool accepts(const Hit& hit) const {
+      return !isConditional() || hit.metCondition;
+    }
   };
 
   /// Defines the command of the logpoint with that number, which is its index plus 1.
   void define(std::size_t number);
   void parse(char c);
-  /// Returns null if the logpoint's number has yet to arrive.
-  Logpoint* logpointOf(const Hit& hit);
+  /// These return 0 if there is no such logpoint.
+  [[nodiscard]] std::size_t numberOf(std::string_view header) const;
+  [[nodiscard]] std::size_t numberOfId(int id) const;
+  /// Fits the logpoint's commands to the types, and evaluates what the hit lacks.
+  Task<> finishHit(std::size_t number, Hit hit, bool hasFailed);
   void print(Logpoint& logpoint, const Hit& hit);
 
   GdbClient& gdb_;
@@ -77,10 +93,13 @@ class Logpoints {
   Formatters& formatters_;
   Prefetcher& prefetcher_;
   EventSink& sink_;
-  std::vector<Logpoint> logpoints_;
+  /// An edit adds a new one. Each keeps its place, since a hit may be waiting for gdb meanwhile.
+  std::deque<Logpoint> logpoints_;
   /// The hit whose output is arriving, and the last one that an error has cut short.
   std::optional<Hit> current_;
   std::optional<Hit> failed_;
+  /// The header of the last hit that `finishFailedHit` took.
+  std::string failedHeader_;
 };
 
 }  // namespace cudap::debugger

@@ -283,7 +283,8 @@ bool UserBreakpoints::takeState(Instance& instance, const mi::Breakpoint& state,
     status = unresolvedStatus(instance, state, warnings);
   }
   if (!entry.spec.logMessage.empty())
-    logpoints_.setMuted(status.id, instance.closingLine != 0 && status.state != State::Verified);
+    logpoints_.update(status.id, state.addresses,
+                      /*muted=*/instance.closingLine != 0 && status.state != State::Verified);
   return table_.update(entry);
 }
 

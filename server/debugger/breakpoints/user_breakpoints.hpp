@@ -79,7 +79,8 @@ class UserBreakpoints {
 
   void onResume();
   /// A logpoint's failure makes gdb drop the whole stop, and skip the breakpoints after it at that
-  /// address. If one there should have stopped a host thread, this makes the event a hit of it.
+  /// address. This prints the logpoints among them. If another should have stopped a host thread,
+  /// this makes the event a hit of it.
   Task<> recoverDroppedHit(StopEvent& event);
   /// Takes every stop. Tests the conditions that gdb cannot, and ends the data breakpoints whose
   /// frames are gone.
@@ -159,6 +160,7 @@ class UserBreakpoints {
   /// cannot be evaluated even so, the user is told and nothing is returned. In a kernel, the event
   /// is changed to name a thread for which it holds.
   Task<std::optional<bool>> rewriteCondition(StopEvent& event, int number, std::string condition);
+  Task<> printSkippedLogpoints(StopEvent& event);
   /// Returns the numbers of the breakpoints that gdb tests after a logpoint on the frame's line.
   /// Those with a hit count are left out, since gdb alone keeps that count.
   [[nodiscard]] std::vector<int> breakpointsAfterLogpoint(const mi::Frame& frame) const;

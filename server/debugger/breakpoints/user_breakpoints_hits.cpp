@@ -69,6 +69,7 @@ bool UserBreakpoints::onStreamRecord(const mi::Record& record) {
 
 Task<> UserBreakpoints::recoverDroppedHit(StopEvent& event) {
   if (cache_.top().gpu || event.stack.frames.empty()) co_return;
+  co_await printSkippedLogpoints(event);
   for (const int number : breakpointsAfterLogpoint(event.stack.frames.front())) {
     const Instance* instance = findByNumber(number);
     if (instance == nullptr) continue;
@@ -81,6 +82,25 @@ Task<> UserBreakpoints::recoverDroppedHit(StopEvent& event) {
   event.internal = false;
   event.stop.reason = "breakpoint-hit";
   event.stop.breakpoint = hitSinceResume_.front();
+}
+
+Task<> UserBreakpoints::printSkippedLogpoints(StopEvent& event) {
+  std::set<int> numbers;
+  for (const auto& [id, instance] : instances_) {
+    if (instance.entry.status.state == Breakpoint::State::Verified &&
+        !instance.entry.spec.logMessage.empty() &&
+        logpoints_.wasSkipped(id, event.stack.frames.front().address))
+      numbers.insert(instance.number);
+  }
+  for (const int number : numbers) {
+    const Instance* instance = findByNumber(number);
+    if (instance == nullptr) continue;
+    const int id = instance->entry.status.id;
+    std::optional<bool> holds = true;
+    if (!instance->conditionInGdb.empty())
+      holds = co_await rewriteCondition(event, number, instance->entry.spec.condition);
+    if (holds.value_or(true)) co_await logpoints_.printSkippedHit(id);
+  }
 }
 
 std::vector<int> UserBreakpoints::breakpointsAfterLogpoint(const mi::Frame& frame) const {

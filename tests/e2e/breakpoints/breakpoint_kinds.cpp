@@ -3,11 +3,6 @@
 namespace cudap::test {
 namespace {
 
-std::vector<Breakpoint> setLines(Client& client, const std::vector<Json>& lines,
-                                 const std::string& source = "rich.cpp") {
-  return client.set("setBreakpoints", lines, {{"path", programSource(source)}});
-}
-
 /// Returns the value of `amount` at each stop at a breakpoint with these fields.
 std::string amountsWith(Rig& rig, const Json& fields) {
   Client client(rig.clientEnvironment());
@@ -56,70 +51,6 @@ TEST_ON(CudaGdb, "a breakpoint that is not verified says why") {
   client.request("configurationDone");
   CHECK(client.awaitStop().top.name == "show");
   CHECK_HAS(client.output("console"), "condition failed: Cannot access memory at address 0x0");
-}
-
-TEST_EVERYWHERE("logpoints print during a step and do not end it") {
-  client.launch(rig.configuration("rich"));
-  setLines(client, {onLine("rich.cpp", "@loop")});
-  client.request("configurationDone");
-  client.awaitStop();
-  setLines(client,
-           {onLine("rich.cpp", "@add",
-                   {{"logMessage", "100%s \"é\" \\{a} {} {amount}+{ total ,x}"},
-                    {"hitCondition", "%6"}}),
-            onLine("rich.cpp", "@outer", {{"logMessage", "outer {left} {*(int*) 0} {right}"}}),
-            onLine("rich.cpp", "@twice", {{"logMessage", "plain"}}),
-            onLine("rich.cpp", "@calls", {{"logMessage", "{sensor.name} {numbers,2} {corner}"}})});
-  for (const char* mark : {"@calls", "@templates", "@skipped"}) {
-    const Stop stop = client.resume("next");
-    CHECK(stop.reason == "step");
-    CHECK(stop.top.line == lineOf("rich.cpp", mark));
-  }
-  const std::string console = client.output("console");
-  CHECK_HAS(console, "100%s \"é\" {a} {} 6+0xf\n");
-  CHECK_HAS(console, "100%s \"é\" {a} {} 12+0x42\n");
-  CHECK(occurrences(console, "100%s") == 2);
-  CHECK_HAS(console, "\"left {eye}\" {10, 20} {4, 5, 6}\n");
-  CHECK_HAS(console, "outer 2 <Cannot access memory at address 0x0> 41\n");
-  CHECK(occurrences(console, "plain\n") == 3);
-}
-
-TEST_ON_BOARD_AND_HOST("a logpoint that fails hides no breakpoint at its address") {
-  const Json failing = onLine("rich.cpp", "@add", {{"logMessage", "<{amount} {*(int*) 0}>"}});
-  const auto breakAt = [&](const char* condition) {
-    return client.set("setFunctionBreakpoints", {{{"name", "add"}, {"condition", condition}}})
-        .at(0)
-        .id;
-  };
-  client.launch(rig.configuration("rich"));
-  // gdb tests breakpoints in the order of their creation, and the edit puts this one last.
-  const int id = breakAt("amount == 2");
-  setLines(client, {failing});
-  client.request("configurationDone");
-  CHECK(client.awaitStop().breakpoints == std::vector{id});
-  CHECK(client.evaluate("amount").value == "2");
-  breakAt("amount == 5");
-  CHECK(client.resume("continue").reason == "function breakpoint");
-  CHECK(client.evaluate("amount").value == "5");
-  CHECK(client.continueToExit() == 0);
-  CHECK(occurrences(client.output("console"), "<Cannot access memory") == 12);
-}
-
-TEST_ON(CudaGdb, "a logpoint that is set before its library loads prints") {
-  fs::copy(builtProgram("libplugin.so"), rig.board.home());
-  client.launch(rig.configuration("plugin_host", {{"args", {rig.board.home() / "libplugin.so"}}}));
-  setLines(client,
-           {onLine("plugin.cpp", "@greet", {{"logMessage", "sum {1 + 2}"}}),
-            onLine("plugin.cpp", "@greet", {{"logMessage", "second"}, {"hitCondition", "2"}})},
-           "plugin.cpp");
-  setLines(client,
-           {onLine("plugin_host.cpp", "@call", {{"logMessage", "never"}, {"condition", "nobody"}})},
-           "plugin_host.cpp");
-  client.request("configurationDone");
-  CHECK(client.awaitExit() == 0);
-  CHECK(occurrences(client.output("console"), "sum 3\n") == 2);
-  CHECK(occurrences(client.output("console"), "second\n") == 1);
-  CHECK(occurrences(client.output("console"), "condition failed: No symbol \"nobody\"") == 2);
 }
 
 TEST_ON_BOARD_AND_HOST("breakpoints change while the program runs with no stop and no lost hit") {

@@ -75,6 +75,21 @@ TEST_CUSTOM_SETUP("a step and a page and 50 breakpoints and a pause take one rou
   rig.finish();
 }
 
+TEST_ON(CudaGdb, "a logpoint's numbers cost no round trip, even at its first hit") {
+  const Relay relay(rig.board.port(), countedDelay);
+  rig.runTo("logged.cpp", "@ready", rig.through(relay));
+  setLines(client,
+           {onLine("logged.cpp", "@show", {{"logMessage", "<{i} {alias} {ratio} {gear}>"}}),
+            onLine("logged.cpp", "@done")},
+           "logged.cpp");
+  const long before = relay.roundTrips;
+  client.request("continue", {{"threadId", 1}});
+  client.event("stopped");
+  // A ping may add one. A halt at the first hit would add at least three.
+  CHECK(relay.roundTrips - before <= 2);
+  CHECK_HAS(client.output("console"), "<2 -7 0.5 Gear::High>\n");
+}
+
 TEST_ON(OnHost, "with gdb on the host a step takes fewer round trips than its 53 packets") {
   const Workload workload(rig.board.host(), {});
   const Relay relay(rig.board.port(), std::chrono::milliseconds(4));

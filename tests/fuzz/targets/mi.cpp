@@ -45,7 +45,7 @@ void readAsConsoleText(const std::string& text) {
   mi::isRoutineLine(text, /*isWarning=*/false);
   mi::isContinuationLine(text);
   mi::announcedBreakpointOf(text);
-  mi::hasSignalResumeBreakpoint(text, 0x10, "1");
+  mi::signalResumeAddressOf(text, "1");
   mi::callsOf(text);
   mi::canFlow(text, 0x10, 0x14);
   mi::calleeOf(text);

@@ -103,9 +103,8 @@ TEST_CASE("cli output: gdb's breakpoint for a signal counts only for its thread 
   const char* table =
       "0       high-priority step resume keep y   0x0000555555555143 <area+10> inf 1 thread 2\n"
       "\tstop only in thread 2\n";
-  CHECK(hasSignalResumeBreakpoint(table, 0x555555555143, "2"));
-  CHECK_FALSE(hasSignalResumeBreakpoint(table, 0x555555555143, "1"));
-  CHECK_FALSE(hasSignalResumeBreakpoint(table, 0x555555555144, "2"));
+  CHECK(signalResumeAddressOf(table, "2") == 0x555555555143);
+  CHECK_FALSE(signalResumeAddressOf(table, "1"));
 }
 
 TEST_CASE("cli output: the tables about a process give its libraries and addresses") {

@@ -72,6 +72,9 @@ TEST_CASE("values: a char array ends at its terminator, and no other text does")
   CHECK(formatValue(R"("hi", '\000' <repeats 61 times>)", "const char [64]") == R"("hi")");
   CHECK(formatValue(R"('\000' <repeats 63 times>)", "char [64]") == R"("")");
   CHECK(formatValue(R"('a' <repeats 20 times>, "\000b")", "char [23]") == "'a' <repeats 20 times>");
+  CHECK(formatValue(R"((char (&)[8]) @0x10: "hi\000\000x")", "char (&)[8]") == R"("hi")");
+  CHECK(formatValue("(const int &) @0x10: 7") == "7");
+  CHECK(formatValue("(int *) 0x10") == "(int *) 0x10");
   CHECK(formatValue(R"("a\\000")", "char [6]") == R"("a\\000")");
   CHECK(formatValue(R"({a = "x\000\000", b = "y", '\000' <repeats 15 times>..., c = 1})") ==
         R"({a = "x", b = "y", c = 1})");

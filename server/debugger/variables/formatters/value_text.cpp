@@ -149,6 +149,12 @@ void appendFormatted(std::string_view value, std::string& result) {
 }  // namespace
 
 std::string_view withoutAddress(std::string_view reference) {
+  // The console's commands print its type first.
+  if (reference.starts_with('(')) {
+    const std::size_t close = closingBracket(reference, 0);
+    if (close != std::string_view::npos && reference.substr(close).starts_with(") @0x"))
+      reference.remove_prefix(close + 2);
+  }
   if (!reference.starts_with("@0x")) return reference;
   const std::size_t colon = reference.find(": ");
   return colon == std::string_view::npos ? reference : reference.substr(colon + 2);
@@ -177,7 +183,8 @@ std::string formatValue(std::string_view value, std::string_view type) {
   std::string result;
   appendFormatted(withoutAddress(value), result);
   if (type.starts_with("const ")) type.remove_prefix(std::size("const"));
-  const bool isArray = type.starts_with("char [") && !contains(type, "][");
+  const bool isArray =
+      (type.starts_with("char [") || type.starts_with("char (&)[")) && !contains(type, "][");
   return unescapeUtf8(isArray ? upToTerminator(result) : result);
 }
 

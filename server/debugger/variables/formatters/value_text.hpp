@@ -10,7 +10,7 @@
 // Turns gdb's text of a value into the text that the editor shows.
 namespace cudap::debugger {
 
-/// Removes the "@0x10: " that gdb prints before the value of a reference.
+/// Removes the "@0x10: " that gdb prints before the value of a reference, and any type before that.
 std::string_view withoutAddress(std::string_view reference);
 
 /// Turns the octal escapes of valid UTF-8 back into characters. gdb escapes them under the C locale
