@@ -1,13 +1,12 @@
 -- Debugs the example in a real Neovim with the real nvim-dap, on the test board:
 --   cudap-with-board [FLAGS] -- nvim --clean --headless -l tests/editors/neovim.lua
--- The editor is a second Neovim, so that answers are typed into its command line.
+-- The tests build on one another.
 
 if (vim.env.NVIM_DAP_DIR or "") == "" then
   io.stdout:write("SKIPPED: Neovim, because NVIM_DAP_DIR names no checkout of nvim-dap\n")
   os.exit(77)
 end
 
-local WAIT_MS = 60000
 local BREAKPOINT_LINE = 29
 local KERNEL_LINE = 12
 
@@ -18,171 +17,32 @@ end
 local checkout = vim.fn.fnamemodify(absolute(arg[0]), ":h:h:h")
 local plugin = checkout .. "/editors/neovim"
 local cudap = absolute(assert(vim.env.CUDAP, "CUDAP must name the binary"))
-local workspace = assert(vim.env.CUDAP_TEST_WORKSPACE, "Run this under cudap-with-board")
+local workspace = vim.env.CUDAP_TEST_WORKSPACE
 local secret = vim.env.CUDAP_TEST_SECRET
-local state = vim.fn.tempname()
 
--- The editor
-
-local editor = vim.fn.jobstart({ vim.v.progpath, "--clean", "--headless", "--embed", "-n" }, {
-  rpc = true,
-  cwd = workspace,
-  env = { XDG_STATE_HOME = state, XDG_CACHE_HOME = state },
-})
-
-local function lua(code, ...)
-  local result = vim.rpcrequest(editor, "nvim_exec_lua", code, { ... })
-  return result ~= vim.NIL and result or nil
-end
-
-local function press(keys)
-  vim.rpcrequest(editor, "nvim_input", keys)
-end
-
-local function enter(text)
-  press(text:gsub("<", "<lt>") .. "<CR>")
-end
-
-local function messages()
-  return lua([[return vim.fn.execute("messages")]])
-end
-
-local function has(text, part)
-  return text:find(part, 1, true) ~= nil
-end
-
-local function expect(text, part)
-  assert(has(text, part), ("Expected %q in:\n%s"):format(part, text))
-end
-
-local function wait_for(what, condition)
-  assert(vim.wait(WAIT_MS, condition, 20), "Timed out waiting for " .. what)
-end
-
-local function wait_for_message(part)
-  wait_for(part, function()
-    return has(messages(), part)
-  end)
-end
-
-local function adapter_count()
-  return #lua("return vim.api.nvim_get_proc_children(vim.fn.getpid())")
-end
-
-local function wait_for_end()
-  wait_for("cudap to exit", function()
-    return lua([[return require("dap").session() == nil]]) and adapter_count() == 0
-  end)
-  if has(messages(), "`cudap` exited with") then
-    local stderr = vim.fn.readfile(state .. "/nvim/dap-cudap-stderr.log")
-    error("cudap failed as it exited:\n" .. table.concat(stderr, "\n"))
-  end
-end
-
-local prompts_seen = 0
-
---- Waits until the command line asks cudap's next question, and returns that.
-local function next_prompt(kind)
-  prompts_seen = prompts_seen + 1
-  wait_for("a prompt of kind " .. kind, function()
-    return lua([[return #Prompts >= ... and vim.fn.mode() == "c"]], prompts_seen) == true
-  end)
-  local prompt = lua("return Prompts[...]", prompts_seen)
-  assert(prompt.kind == kind, ("Expected %s, got %s"):format(kind, vim.inspect(prompt)))
-  local hidden = lua("return vim.fn.getcmdtype()") ~= "@"
-  assert(hidden == (kind ~= "hostKey"), "Exactly the secrets must be hidden as they are typed")
-  if vim.fn.exists("*getcmdprompt") == 1 then
-    expect(lua("return vim.fn.getcmdprompt()"), vim.trim(prompt.message))
-  end
-  return prompt
-end
-
-local function start()
-  lua([[vim.cmd("messages clear"); require("dap").continue()]])
-end
-
-local function wait_for_line(line, file)
-  wait_for("a stop on line " .. line, function()
-    return lua([[
-      local frame = (require("dap").session() or {}).current_frame
-      return frame and frame.scopes and frame.scopes[1].variables and vim.fn.line(".")
-    ]]) == line
-  end)
-  assert(lua([[return vim.fn.expand("%:p")]]) == (file or workspace .. "/saxpy.cu"))
-end
-
---- What one of nvim-dap's sidebars shows, once that has `part`.
-local function sidebar(name, part)
-  return lua([[
-    local name, part = ...
-    local widgets = require("dap.ui.widgets")
-    local view, text = widgets.sidebar(widgets[name]), ""
-    view.open()
-    vim.wait(60000, function()
-      text = table.concat(vim.api.nvim_buf_get_lines(view.buf, 0, -1, true), "\n")
-      return text:find(part, 1, true) ~= nil
-    end)
-    view.close()
-    return text
-  ]], name, part)
-end
-
-local function buffer_text()
-  return lua([[return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\n")]])
-end
-
-local function health_in(folder)
-  return lua([[
-    local back = vim.fn.chdir(...)
-    vim.cmd("checkhealth cudap")
-    local function report()
-      return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), "\n")
-    end
-    vim.wait(60000, function() return vim.bo.filetype == "checkhealth" end)
-    local text = report()
-    vim.cmd("bwipeout")
-    vim.fn.chdir(back)
-    return text
-  ]], folder)
-end
-
-local function host_is_known()
-  local settings = vim.fn.system({ "ssh", "-G", "-F", vim.env.CUDAP_TEST_SSH_CONFIG, "board" })
-  return vim.fn.getfsize(settings:match("\nuserknownhostsfile (%S+)")) > 0
-end
-
--- The tests, which build on one another
-
-local function test(name, body)
-  local ok, failure = xpcall(body, debug.traceback)
-  io.stdout:write(ok and "ok: " or "FAILED: ", name, "\n")
-  if not ok then
-    io.stdout:write(failure, "\nThe editor's messages:", select(2, pcall(messages)), "\n")
-    vim.fn.jobstop(editor)
-    os.exit(1)
-  end
-end
+local editor = dofile(checkout .. "/tests/editors/neovim_driver.lua")
+local lua, has, expect, test = editor.lua, editor.has, editor.expect, editor.test
 
 lua("for _, folder in ipairs({ ... }) do vim.opt.runtimepath:prepend(folder) end",
   absolute(vim.env.NVIM_DAP_DIR), plugin)
 
 test(":checkhealth names what is missing, and the fix", function()
-  expect(health_in(workspace), "setup() has not run")
+  expect(editor.health_in(workspace), "setup() has not run")
 
   lua([[require("cudap").setup({ path = "/nowhere/cudap" })]])
   local project = vim.fn.tempname()
   vim.fn.mkdir(project .. "/.vscode", "p")
-  local report = health_in(project)
+  local report = editor.health_in(project)
   expect(report, "`/nowhere/cudap` is not an executable")
   expect(report, "cudap init")
 
   vim.fn.writefile({ '{ "configurations": [], }' }, project .. "/.vscode/launch.json")
-  expect(health_in(project), "Remove any comma")
+  expect(editor.health_in(project), "Remove any comma")
 end)
 
 test(":checkhealth passes after setup()", function()
   lua([[require("cudap").setup({ path = ... })]], cudap)
-  local report = health_in(workspace)
+  local report = editor.health_in(workspace)
   expect(report, vim.trim(vim.fn.system({ cudap, "--version" })))
   expect(report, 'launch.json has "saxpy on the board"')
   assert(not has(report, "ERROR") and not has(report, "WARNING"), report)
@@ -203,64 +63,64 @@ lua([[
 
 test("a failed launch shows its cause and fix", function()
   lua([[require("dap").run({ type = "cudap", request = "launch", name = "x", program = "gone" })]])
-  wait_for_message("Build the program first")
-  expect(messages(), workspace .. "/gone")
-  wait_for_end()
+  editor.wait_for_message("Build the program first")
+  expect(editor.messages(), workspace .. "/gone")
+  editor.wait_for_end()
 end)
 
-local must_trust = not host_is_known()
+local must_trust = not editor.host_is_known()
 
 if must_trust then
   test("Esc declines an unknown host key", function()
-    start()
-    expect(next_prompt("hostKey").message, "SHA256:")
-    press("yes<Esc>")
-    wait_for_message("Error on launch")
-    wait_for_end()
-    assert(not host_is_known())
+    editor.start()
+    expect(editor.next_prompt("hostKey").message, "SHA256:")
+    editor.press("yes<Esc>")
+    editor.wait_for_message("Error on launch")
+    editor.wait_for_end()
+    assert(not editor.host_is_known())
   end)
 
   test("yes trusts it", function()
-    start()
-    next_prompt("hostKey")
-    enter("yes")
-    wait_for("the key to be saved", host_is_known)
+    editor.start()
+    editor.next_prompt("hostKey")
+    editor.enter("yes")
+    editor.wait_for("the key to be saved", editor.host_is_known)
   end)
 else
-  start()
+  editor.start()
 end
 
 if secret then
   local kind = vim.env.CUDAP_TEST_LOGIN
 
   test("CTRL-C declines the " .. kind, function()
-    next_prompt(kind)
-    press("<C-c>")
-    wait_for_message("Error on launch")
-    wait_for_end()
+    editor.next_prompt(kind)
+    editor.press("<C-c>")
+    editor.wait_for_message("Error on launch")
+    editor.wait_for_end()
   end)
 
   test("a wrong " .. kind .. " is asked for again", function()
-    start()
-    assert(not next_prompt(kind).retry)
-    enter("not-" .. secret)
-    assert(next_prompt(kind).retry)
-    enter(secret)
+    editor.start()
+    assert(not editor.next_prompt(kind).retry)
+    editor.enter("not-" .. secret)
+    assert(editor.next_prompt(kind).retry)
+    editor.enter(secret)
   end)
 end
 
 test("launch.json runs to the breakpoint, and shows a local", function()
-  wait_for_line(BREAKPOINT_LINE)
-  assert(adapter_count() == 1)
-  local scopes = sidebar("scopes", "job")
+  editor.wait_for_line(BREAKPOINT_LINE)
+  assert(editor.adapter_count() == 1)
+  local scopes = editor.sidebar("scopes", "job")
   assert(scopes:find("job[^\n]*{count = 32, scale = 2%.5}"), scopes)
 end)
 
 test("the lost step ends on the next line, and says so", function()
   lua([[require("dap").step_over()]])
-  wait_for_line(BREAKPOINT_LINE + 1)
-  expect(messages(), "Resumed a stray stop")
-  assert(not has(messages(), "didn't respond"), messages())
+  editor.wait_for_line(BREAKPOINT_LINE + 1)
+  expect(editor.messages(), "Resumed a stray stop")
+  assert(not has(editor.messages(), "didn't respond"), editor.messages())
 end)
 
 test("a restart stops where an edit has moved the breakpoint's sign", function()
@@ -271,7 +131,7 @@ test("a restart stops where an edit has moved the breakpoint's sign", function()
     require("dap").listeners.after.event_stopped.test = function() Stopped = true end
     require("dap").restart()
   ]])
-  wait_for("the next run's stop", function()
+  editor.wait_for("the next run's stop", function()
     return lua([[return Stopped and require("dap").session().current_frame ~= nil]]) == true
   end)
   assert(lua([[return require("dap").session().current_frame.line]]) == BREAKPOINT_LINE + 1)
@@ -280,7 +140,7 @@ end)
 
 test("terminate ends cudap", function()
   lua([[require("dap").terminate()]])
-  wait_for_end()
+  editor.wait_for_end()
 end)
 
 test("attach offers the processes", function()
@@ -296,31 +156,31 @@ test("attach offers the processes", function()
     local status = vim.fn.readfile("/proc/" .. sleeper.pid .. "/status")
     return not vim.list_contains(status, "TracerPid:\t0")
   end
-  wait_for("the debugger to attach", traced)
+  editor.wait_for("the debugger to attach", traced)
   -- The process picker was a prompt too.
-  prompts_seen = prompts_seen + 1
-  wait_for("the session to start", function()
+  editor.prompts_seen = editor.prompts_seen + 1
+  editor.wait_for("the session to start", function()
     return lua([[return require("dap").session().initialized]]) == true
   end)
   lua([[require("dap").terminate()]])
-  wait_for_end()
+  editor.wait_for_end()
   assert(not traced())
   sleeper:kill("sigterm")
 end)
 
 test(":CudapDoctor logs in from a terminal, and its checklist stays", function()
-  press(":CudapDoctor<CR>")
+  editor.press(":CudapDoctor<CR>")
   if secret then
-    wait_for("the doctor's question", function()
-      return has(buffer_text():lower(), vim.env.CUDAP_TEST_LOGIN .. " of ")
+    editor.wait_for("the doctor's question", function()
+      return has(editor.buffer_text():lower(), vim.env.CUDAP_TEST_LOGIN .. " of ")
     end)
-    enter(secret)
+    editor.enter(secret)
   end
-  wait_for("the doctor's end", function()
-    return has(buffer_text(), "has GPU code for") and lua("return vim.fn.mode()") == "n"
+  editor.wait_for("the doctor's end", function()
+    return has(editor.buffer_text(), "has GPU code for") and lua("return vim.fn.mode()") == "n"
   end)
-  expect(buffer_text(), 'Using "saxpy on the board"')
-  expect(buffer_text(), "Logged in to")
+  expect(editor.buffer_text(), 'Using "saxpy on the board"')
+  expect(editor.buffer_text(), "Logged in to")
   lua("vim.cmd.bwipeout()")
 end)
 
@@ -330,8 +190,8 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
 
   local function unlock_key()
     if secret then
-      next_prompt("passphrase")
-      enter(secret)
+      editor.next_prompt("passphrase")
+      editor.enter(secret)
     end
   end
 
@@ -343,21 +203,21 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
       dap.toggle_breakpoint()
       vim.fn.cursor(1, 1)
     ]], KERNEL_LINE)
-    start()
+    editor.start()
     unlock_key()
-    wait_for_line(KERNEL_LINE)
-    expect(sidebar("threads", "32 threads"), "saxpy: 32 threads at saxpy.cu:12")
+    editor.wait_for_line(KERNEL_LINE)
+    expect(editor.sidebar("threads", "32 threads"), "saxpy: 32 threads at saxpy.cu:12")
     lua([[require("dap").step_over()]])
-    wait_for_line(KERNEL_LINE + 1)
-    expect(sidebar("scopes", "scaled: 0"), "scaled: 0")
+    editor.wait_for_line(KERNEL_LINE + 1)
+    expect(editor.sidebar("scopes", "scaled: 0"), "scaled: 0")
     lua([[Before = require("dap").session().current_frame; vim.cmd("CudapFocus thread 5")]])
-    wait_for("the other thread's frame", function()
+    editor.wait_for("the other thread's frame", function()
       return lua([[return require("dap").session().current_frame ~= Before]]) == true
     end)
-    wait_for_line(KERNEL_LINE + 1)
-    expect(sidebar("scopes", "scaled: 12.5"), "scaled: 12.5")
+    editor.wait_for_line(KERNEL_LINE + 1)
+    expect(editor.sidebar("scopes", "scaled: 12.5"), "scaled: 12.5")
     lua([[require("dap").clear_breakpoints(); require("dap").terminate()]])
-    wait_for_end()
+    editor.wait_for_end()
   end)
 
   test("a build's errors are in the quickfix list until a build succeeds", function()
@@ -376,7 +236,7 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
         noDebug = true,
       })
       unlock_key()
-      wait_for_end()
+      editor.wait_for_end()
       return lua("return vim.fn.getqflist()"), lua("return vim.fn.getqflist({ winid = 0 }).winid")
     end
 
@@ -404,7 +264,7 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
       require("dap").run(configuration)
     ]], source, line, vim.json.decode(vim.env.CUDAP_TEST_APPLICATION))
     unlock_key()
-    wait_for("a stop in both children", function()
+    editor.wait_for("a stop in both children", function()
       return lua([[
         Parent = select(2, next(require("dap").sessions()))
         local stops = vim.tbl_map(function(child)
@@ -414,9 +274,9 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
         return table.concat(stops, " ")
       ]]) == ("camera:%d planner:%d"):format(line, line)
     end)
-    assert(lua("return #Prompts") == prompts_seen, "A child must ask nothing")
+    assert(lua("return #Prompts") == editor.prompts_seen, "A child must ask nothing")
     lua([[require("dap").set_session(Parent); require("dap").terminate()]])
-    wait_for_end()
+    editor.wait_for_end()
     lua([[require("dap").clear_breakpoints()]])
   end)
 
@@ -430,11 +290,11 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
       gpuCoreFile = vim.env.CUDAP_TEST_GPU_DUMP,
     })
     unlock_key()
-    wait_for_line(22, kernel)
-    local scopes = sidebar("scopes", "threadIdx")
+    editor.wait_for_line(22, kernel)
+    local scopes = editor.sidebar("scopes", "threadIdx")
     expect(scopes, "0xdead0000")
     expect(scopes, "{x = 5, y = 0, z = 0}")
-    local threads = sidebar("threads", "48 threads")
+    local threads = editor.sidebar("threads", "48 threads")
     expect(threads, "block (1,0,0) thread (5,0,0), Warp Illegal Address")
     expect(threads, "48 threads at saxpy.cu:11")
   end)
@@ -445,14 +305,14 @@ if vim.env.CUDAP_TEST_LOGIN ~= "password" then
       dap.listeners.before.continue.test = function() Resumed = true end
       vim.cmd("CudapFocus block 0 thread 33")
     ]])
-    wait_for_line(11, kernel)
-    expect(sidebar("scopes", "threadIdx"), "{x = 33, y = 0, z = 0}")
-    expect(sidebar("threads", "(33,0,0)"), "block (0,0,0) thread (33,0,0)")
+    editor.wait_for_line(11, kernel)
+    expect(editor.sidebar("scopes", "threadIdx"), "{x = 33, y = 0, z = 0}")
+    expect(editor.sidebar("threads", "(33,0,0)"), "block (0,0,0) thread (33,0,0)")
     lua([[vim.cmd("CudapFocus block 7")]])
-    wait_for_message("Invalid coordinates")
+    editor.wait_for_message("Invalid coordinates")
     assert(not lua("return Resumed"))
     lua([[require("dap").terminate()]])
-    wait_for_end()
+    editor.wait_for_end()
   end)
 end
 
@@ -461,11 +321,10 @@ if secret then
     local log = lua([[return require("dap.log").create_logger("dap.log"):get_path()]])
     local logged = table.concat(vim.fn.readfile(log), "\n")
     expect(logged, "cudap/answer")
-    local kept = logged .. messages() .. lua([[return vim.fn.execute("history all")]])
+    local kept = logged .. editor.messages() .. lua([[return vim.fn.execute("history all")]])
     -- A log would have it with its quotes escaped.
     assert(not has(kept, secret:match("^[^'\"\\]+")))
   end)
 end
 
-vim.fn.jobstop(editor)
-vim.fn.jobwait({ editor }, WAIT_MS)
+editor.quit()

@@ -15,6 +15,13 @@ struct GdbFeatures {
   bool cuda = false;
   /// The release of cuda-gdb, such as 1209 for 12.9. It is 0 for plain gdb.
   int cudaRelease = 0;
+  /// Whether `max-value-size` also limits the types that it tells. To find an expression's type,
+  /// GDB before 11 makes up a value of it.
+  bool limitsTypeSize = false;
+
+  /// In a kernel, cuda-gdb 11 forgets the address space of what a reference or any member but the
+  /// first leads to, and crashes when it reads there. It reads a whole object rightly.
+  [[nodiscard]] bool losesAddressSpaces() const { return cuda && cudaRelease < 1200; }
 
   /// Returns the expression as this gdb can read it. cuda-gdb 12.2 to 13.1 need qualified names in
   /// quotes. Other releases would lose aliases and unnamed namespaces by them.

@@ -49,6 +49,7 @@ ReadOnlyBatch::~ReadOnlyBatch() {
 }
 
 void ReadOnlyBatch::use(Style style) {
+  style.anySize = style.anySize && gdb_.features().limitsTypeSize;
   if (style.outputRadix() != style_.outputRadix())
     gdb_.send(Command::set("output-radix", fmt::format("{:#x}", style.outputRadix())));
   if (style.inC != style_.inC) gdb_.send(Command::set("language", style.inC ? "c" : "auto"));

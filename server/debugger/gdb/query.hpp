@@ -24,8 +24,7 @@ struct Style {
   bool whole = false;
   /// Expressions are read as C.
   bool inC = false;
-  /// Values of any size are allowed, for a query that reads none. To find an expression's type,
-  /// GDB before 11 makes up a value of it.
+  /// Values of any size are allowed, for a query that reads none.
   bool anySize = false;
 
   [[nodiscard]] Style asSummary() const { return {radix, raw, !whole, whole}; }
@@ -57,6 +56,12 @@ struct Query {
 /// A console command that is not prefetched for the next stop.
 inline Query once(const std::string& line) {
   return {mi::Command::console(line), "", /*recurring=*/false};
+}
+
+/// A console command that tells a type, which may be of any size.
+inline Query typeQuery(const std::string& line, bool recurring = false, Style style = {}) {
+  style.anySize = true;
+  return {mi::Command::console(line), "", recurring, style};
 }
 
 /// The queries that several services share, and so find in the StopCache.

@@ -24,6 +24,8 @@ struct Setting {
 };
 using SettingUse = Setting::Use;
 
+constexpr const char* usualValueSize = "65536";
+
 /// Failures are ignored, since a gdb that lacks one of these settings does not need it.
 constexpr auto guardedSettings = std::to_array<Setting>({
     {"input-radix", "0xa"},  // It is first, since it decides how the others' numbers are read.
@@ -36,7 +38,7 @@ constexpr auto guardedSettings = std::to_array<Setting>({
     {"trace-commands", "off"},
     {"multiple-symbols", "all"},
     {"max-user-call-depth", "1024"},
-    {"max-value-size", "65536"},
+    {"max-value-size", usualValueSize},
     {"may-write-memory", "on"},
     {"may-call-functions", "on"},
     {"backtrace limit", "0"},
@@ -128,7 +130,7 @@ void Settings::printWhole(int length) {
 
 void Settings::allowLargeValues(bool allowed) {
   // gdb aborts if it cannot get the memory, so there is still a limit.
-  gdb_.send(Command::set("max-value-size", std::to_string(allowed ? 256 << 20 : 65536)));
+  gdb_.send(Command::set("max-value-size", allowed ? std::to_string(256 << 20) : usualValueSize));
 }
 
 int Settings::textLimit() const {

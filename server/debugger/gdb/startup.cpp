@@ -72,6 +72,7 @@ StartupCommands::StartupCommands(GdbClient& gdb, Settings& settings, const confi
   python_ = gdb.send(checkPython());
   if (!program_.gdbReused) gdb.send(repairTypeLookup());
   globals_ = gdb.send(Command("-info-gdb-mi-command", "symbol-info-variables"));
+  largeType_ = gdb.send(Command::console("whatis *(char (*)[0x20000]) 0"));
   version_ = gdb.send(Command("-gdb-version"));
   cuda_ = gdb.send(Command("-info-gdb-mi-command", "cuda-info-devices"));
 
@@ -148,7 +149,8 @@ Task<GdbFeatures> StartupCommands::finish(EventSink& sink) {
       mi::containsMessage(symbols_.error(), mi::Message::NoSymbolTable)) {
     sink.notice("The program has no debug information. Build it with -g.");
   }
-  co_return GdbFeatures{hasPython, exists(globals_), exists(cuda_), cudaReleaseIn(release())};
+  co_return GdbFeatures{hasPython, exists(globals_), exists(cuda_), cudaReleaseIn(release()),
+                        mi::containsMessage(largeType_.error(), mi::Message::ValueTooLarge)};
 }
 
 std::string StartupCommands::release() const { return releaseIn(version_.console()); }

@@ -103,7 +103,7 @@ Task<Buffer> readBuffer(StopCache& cache, VariableStore& variables, Context cont
   const ValueNode node = co_await variables.bufferOf(context, text);
   const Sequence& sequence = *node.sequence;
   const std::string first = asOperand(sequence.at({}));
-  const Reply type = cache.ask(context, once("ptype " + first));
+  const Reply type = cache.ask(context, typeQuery("ptype " + first));
   const Reply size = cache.ask(context, once("output/x sizeof(" + first + ")"));
   std::vector<Dimension> dimensions = {{sequence.length}};
   for (const int length : sequence.innerSizes) dimensions.push_back({length});

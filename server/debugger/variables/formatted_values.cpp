@@ -24,7 +24,6 @@ struct NodeScript {
   Object object;
   const Formatter* formatter = nullptr;
   std::vector<std::string> lines = {};
-  bool hasLabel = false;
   bool changesText = false;
   bool isPlainC = false;
 };
@@ -34,15 +33,10 @@ struct NodeScript {
 void addRuleStates(SummaryScript& script, const Formatter& formatter, const Object& object) {
   if (!formatter.rules || formatter.rules->empty()) return;
   const std::vector<ChildRule>& rules = *formatter.rules;
-  int open = 0;
-  bool isDecided = false;
+  SummaryScript::Branches branches(script);
   for (std::size_t i = 0; i < rules.size(); ++i) {
     const ChildRule& rule = rules[i];
-    if (!isDecided) {
-      if (open > 0) script.command("else");
-      isDecided = rule.condition.empty();
-      if (!isDecided) script.command("if " + within(rule.condition, object));
-      open += isDecided ? 0 : 1;
+    if (branches.add(within(rule.condition, object))) {
       script.text(fmt::format("{} ", i));
       for (const std::string& size : rule.sizes) {
         script.number("%ld", within(size, object));
@@ -50,9 +44,8 @@ void addRuleStates(SummaryScript& script, const Formatter& formatter, const Obje
       }
       script.text(";");
     }
-    if (rule.group != 0 && i + 1 < rules.size() && rules[i + 1].group == rule.group) continue;
-    for (; open > 0; --open) script.command("end");
-    isDecided = false;
+    if (rule.group == 0 || i + 1 == rules.size() || rules[i + 1].group != rule.group)
+      branches.end();
   }
   script.text(".");
 }
@@ -73,8 +66,7 @@ NodeScript scriptFor(Inspector& inspector, const ValueNode& node, int textLimit)
     script.text(part.text);
     if (part.value) script.value(*part.value, 1);
   }
-  result.hasLabel = !recipe.label.empty();
-  if (result.hasLabel) {
+  if (!recipe.label.empty()) {
     script.text({&scriptFieldEnd, 1});
     // A failure after this must not take the label's end with it.
     script.command("");
@@ -172,7 +164,8 @@ void readScriptOutput(ValueNode& node, const NodeScript& script, const Reply& re
   if (!reply.ok() && isOfHistoryValue(node.expression) && node.value.starts_with('{')) return;
   const std::string printed = printedByScript(reply);
   std::string_view rest = printed;
-  const std::string label = script.hasLabel ? finishSummary(takeField(rest, scriptFieldEnd)) : "";
+  const bool hasLabel = node.recipe && !node.recipe->label.empty();
+  const std::string label = hasLabel ? finishSummary(takeField(rest, scriptFieldEnd)) : "";
   const std::string_view states = takeField(rest, scriptFieldEnd);
   if (!label.empty()) node.name = label;
   node.value = summaryOrError(rest, reply);

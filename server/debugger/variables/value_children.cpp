@@ -70,8 +70,7 @@ Task<std::vector<ValueNode>> ValueReader::elements(Context context, ValueNode pa
   std::vector<ValueNode> nodes = co_await elementNodesOf(formatters_, context, parent, page);
   if (parent.sequence->element.type != nullptr || nodes.empty() || !nodes.front().recipe)
     co_return nodes;
-  const Reply type =
-      ask(context, parent, mi::Command::console("whatis (" + parent.sequence->at({}) + ")"));
+  const Reply type = askType(context, parent, parent.sequence->at({}));
   co_await evaluate(context, nodes);
   co_await type.arrival();
   for (ValueNode& node : nodes) node.type = mi::whatIsOf(type.console()).type;

@@ -25,10 +25,6 @@ bool isTooLarge(const std::string& text) {
   return mi::containsMessage(text, Message::ValueTooLarge);
 }
 
-Command whatIs(const std::string& expression) {
-  return Command::console("whatis (" + expression + ")");
-}
-
 /// `format` is as `byteFormatOf` gives it.
 Command print(const std::string& expression, const std::string& format, Style style) {
   if (format.empty()) return Command::evaluate(expression);
@@ -193,7 +189,7 @@ Task<> ValueReader::evaluate(Context context, std::vector<ValueNode>& nodes) {
 
 Task<std::optional<ValueNode>> ValueReader::read(Context context, ValueNode node) {
   if (assigns(node.expression)) co_return std::nullopt;
-  const Reply type = ask(context, node, whatIs(node.expression));
+  const Reply type = askType(context, node, node.expression);
   const Reply printed = ask(context, node, Command::evaluate(node.expression));
   co_await type.arrival();
   co_await printed.arrival();
@@ -281,6 +277,12 @@ std::vector<Query> ValueReader::varobjQueriesFor(const Context& context,
 
 Reply ValueReader::ask(const Context& context, const ValueNode& node, const Command& command) {
   return cache_.ask(context, Query{command, "", node.recurring, node.style.asSummary()});
+}
+
+Reply ValueReader::askType(const Context& context, const ValueNode& node,
+                           const std::string& expression) {
+  return cache_.ask(
+      context, typeQuery("whatis (" + expression + ")", node.recurring, node.style.asSummary()));
 }
 
 void ValueReader::noteFailedPrinter(const std::string& warnings) {

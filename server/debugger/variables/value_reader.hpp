@@ -43,6 +43,7 @@ class ValueReader {
   Task<std::vector<ValueNode>> members(Context context, ValueNode parent);
   [[nodiscard]] std::vector<Query> varobjQueriesFor(const Context& context,
                                                     const ValueNode& node) const;
+  Reply askType(const Context& context, const ValueNode& node, const std::string& expression);
   Reply ask(const Context& context, const ValueNode& node, const mi::Command& command);
   void noteFailedPrinter(const std::string& warnings);
 

@@ -121,9 +121,8 @@ Task<std::vector<ValueNode>> VariableStore::listScope(Parent parent, Style style
     co_return co_await scopes_.registers(context, parent.kind == Parent::Kind::Registers);
   std::vector<ValueNode> nodes = co_await scopes_.locals(context, style);
   if (returned_.empty() || context.frame != 0 || !context.sameThread(returnedIn_)) co_return nodes;
-  // In a kernel, cuda-gdb 11 crashes when it follows a returned reference.
-  if (context.gpu && cache_.features().cudaRelease < 1200) {
-    const Reply type = cache_.ask(context, once("whatis/r " + returned_));
+  if (context.gpu && cache_.features().losesAddressSpaces()) {
+    const Reply type = cache_.ask(context, typeQuery("whatis/r " + returned_));
     co_await type.arrival();
     if (!type.ok() || trimmed(type.console()).ends_with('&')) co_return nodes;
   }
@@ -388,7 +387,7 @@ Task<Address> VariableStore::addressOf(std::string memory) {
 }
 
 Task<Address> VariableStore::addressOf(Context context, std::string expression) {
-  const Reply type = cache_.ask(context, once("whatis (" + expression + ")"));
+  const Reply type = cache_.ask(context, typeQuery("whatis (" + expression + ")"));
   const Reply number = cache_.ask(context, numberQuery("&" + asOperand(expression)));
   co_await type.arrival();
   co_await number.success(Error::Kind::Expression);

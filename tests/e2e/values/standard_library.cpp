@@ -239,6 +239,8 @@ TEST_WITH_AND_WITHOUT_PYTHON("values: large ones open by pages and long strings 
   const Variable tile = client.children(locals.named("tiles").reference).at(2);
   CHECK(tile.value == R"({first = 7, pixels = "", last = 11})");
   checkHovers(client, {{"tiles[2].last + tiles[0].first", "18"}, {"tiles[2]", tile.value}});
+  CHECK(tile.type == "robot::parts::Tile");
+  CHECK(client.evaluate("tiles[2]").type == "robot::parts::Tile");
   const Variables members = client.children(tile.reference);
   CHECK(members.named("last").value == "11");
   CHECK(members.named("pixels").value == R"("")");

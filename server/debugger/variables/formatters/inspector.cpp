@@ -35,7 +35,7 @@ Task<> Inspector::settle(std::function<void()> attempt) {
     const std::map<std::string, bool> missed = std::exchange(missed_, {});
     queries.reserve(missed.size());
     for (const auto& [command, recurring] : missed)
-      queries.push_back({mi::Command::console(command), "", recurring, {.anySize = true}});
+      queries.push_back(typeQuery(command, recurring));
     const std::vector<Reply> replies = known_.cache_.ask(context_, queries);
     auto command = missed.begin();
     for (const Reply& reply : replies) {

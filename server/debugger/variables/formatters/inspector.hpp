@@ -59,9 +59,8 @@ class Inspector {
   /// Counts work that must wait for an answer that has been missed already.
   void countMiss() { ++misses_; }
   [[nodiscard]] bool onGpu() const { return context_.gpu.has_value(); }
-  /// In a kernel, cuda-gdb 11.8 forgets the address space of any member but the first, and crashes
-  /// when it reads there. It reads a whole object rightly.
-  [[nodiscard]] bool needsCopies() const { return onGpu() && features().cudaRelease < 1200; }
+  /// Whether a part of an object must be read from a copy of the whole.
+  [[nodiscard]] bool needsCopies() const { return onGpu() && features().losesAddressSpaces(); }
   [[nodiscard]] const GdbFeatures& features() const { return known_.cache_.features(); }
 
   /// `declaredType` saves the question, if it names one type wherever it is used.

@@ -82,6 +82,21 @@ std::string finishMarked(Finish how, std::string_view text) {
 
 }  // namespace
 
+bool SummaryScript::Branches::add(const std::string& condition) {
+  if (isComplete_) return false;
+  if (open_ > 0) script_.command("else");
+  isComplete_ = condition.empty();
+  if (isComplete_) return true;
+  script_.command("if " + condition);
+  ++open_;
+  return true;
+}
+
+void SummaryScript::Branches::end() {
+  for (; open_ > 0; --open_) script_.command("end");
+  isComplete_ = false;
+}
+
 void SummaryScript::text(std::string_view literal) {
   // A command's `$arg0` is replaced anywhere, and only `echo` has an escape for the dollar.
   const bool needsEcho = contains(literal, "$");
@@ -220,25 +235,17 @@ void SummaryScript::string(const Object& pointer) {
 
 void SummaryScript::formatted(const Object& object, const Formatter& formatter, int depth) {
   isPlainC_ = isPlainC_ && formatter.builtIn;
-  int open = 0;
+  Branches branches(*this);
   // The items of a sound container have been constructed.
   if (!formatter.valid.empty() && level_ == 0 && (depth > 0 || checksRoot_)) {
-    command(fmt::format("if !({})", within(formatter.valid, object)));
+    branches.add(fmt::format("!({})", within(formatter.valid, object)));
     text(notConstructed);
-    command("else");
-    ++open;
   }
-  bool isComplete = false;
   for (const Display& display : formatter.displays) {
-    isComplete = display.condition.empty();
-    if (!isComplete) command("if " + within(display.condition, object));
-    parts(display.parts, object, depth);
-    if (isComplete) break;
-    command("else");
-    ++open;
+    if (branches.add(within(display.condition, object))) parts(display.parts, object, depth);
   }
-  if (!isComplete) members(object, depth);
-  for (; open > 0; --open) command("end");
+  if (branches.add("")) members(object, depth);
+  branches.end();
 }
 
 void SummaryScript::parts(const std::vector<Part>& parts, const Object& owner, int depth) {
@@ -288,24 +295,20 @@ void SummaryScript::members(const Object& object, int depth) {
 }
 
 void SummaryScript::items(const Object& owner, const Formatter& formatter, int depth) {
-  int open = 0;
-  bool isComplete = false;
+  Branches branches(*this);
   for (const ChildRule& relative : formatter.rules.value_or(std::vector<ChildRule>())) {
-    if (!relative.hasItems() || isComplete || depth >= shownLevels) continue;
+    if (!relative.hasItems() || depth >= shownLevels) continue;
     ChildRule rule = relative.within(owner);
+    if (!branches.add(rule.condition)) break;
     if (rule.value.format.radix == Radix::Natural) rule.value.format.radix = owner.format.radix;
-    isComplete = rule.condition.empty();
-    if (!isComplete) command("if " + rule.condition);
     if (rule.isLinked()) {
       linked(rule, depth);
     } else {
       array(rule.value, rule.sizes, depth, rule.pointer && isInMemory(*rule.pointer));
     }
-    if (!isComplete) command("else");
-    open += isComplete ? 0 : 1;
   }
-  if (!isComplete) text("{...}");
-  for (; open > 0; --open) command("end");
+  if (branches.add("")) text("{...}");
+  branches.end();
 }
 
 void SummaryScript::array(const Object& element, const std::vector<std::string>& sizes, int depth,

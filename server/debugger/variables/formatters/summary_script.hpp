@@ -15,6 +15,22 @@ namespace cudap::debugger {
 /// The work is bounded, whatever the memory holds: a summary shows a few items, a few levels deep.
 class SummaryScript {
  public:
+  /// Writes branches of which gdb runs the first whose condition holds.
+  class Branches {
+   public:
+    explicit Branches(SummaryScript& script) : script_(script) {}
+
+    /// Starts the next branch, and returns false if none can be reached. An empty condition holds.
+    bool add(const std::string& condition);
+    /// Ends the last branch. The next one then starts a new choice.
+    void end();
+
+   private:
+    SummaryScript& script_;
+    int open_ = 0;
+    bool isComplete_ = false;
+  };
+
   /// A string is cut after `textLimit` characters. `isDecimal` says that about gdb's output radix.
   SummaryScript(Inspector& inspector, int textLimit, bool isDecimal = true)
       : inspector_(inspector), textLimit_(textLimit), isDecimal_(isDecimal) {}

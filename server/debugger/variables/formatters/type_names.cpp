@@ -33,8 +33,7 @@ std::string_view takeToken(std::string_view& text) {
 /// Libraries put their names into such a namespace to keep releases apart.
 bool isInlineNamespace(std::string_view name) {
   return name == "__cxx11" || name.starts_with("THRUST_") || name.starts_with("_V_") ||
-         (name.size() > 2 && name.starts_with("__") &&
-          name.find_first_not_of("0123456789", 2) == std::string_view::npos);
+         (name.starts_with("__") && isNumeral(name.substr(2)));
 }
 
 /// Removes the template arguments up to the next `,` or, with `all`, up to the list's end.
