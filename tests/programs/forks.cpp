@@ -1,11 +1,13 @@
 // Children that meet breakpoints. The first argument picks how they are made.
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <thread>
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,6 +39,13 @@ int main(int /*argc*/, char** argv) {
     std::thread other(forkMany);
     forkMany();
     other.join();
+  }
+  if (manner == "alarm" || manner == "timer") {
+    std::signal(SIGALRM, [](int) {});
+    // The signal comes while the debugger looks at the system call.
+    if (manner == "alarm") pthread_atfork([] { ualarm(2000, 0); }, nullptr, nullptr);
+    if (manner == "timer") ualarm(2000, 2000);
+    for (int i = 0; i < 5; ++i) forkOnce(false);
   }
   if (manner == "busy") {
     std::thread other([] {

@@ -37,10 +37,7 @@ Task<bool> Forks::examine(StopEvent& event) {
   internals_.remove(steppedOver_);
   atForkCall_ = false;
   if (returned || catchpoint_.caused(event.stop)) {
-    if (!threads_.contains(event.thread)) co_return true;
-    atForkCall_ = event.stop.reason == "syscall-entry";
-    if (!atForkCall_) threads_.erase(event.thread);
-    if (threads_.empty()) internals_.remove(catchpoint_);
+    if (attempts_.contains(event.thread)) co_await followCall(event);
     co_return true;
   }
   const auto wasHit = [&](const InternalBreakpoint& breakpoint) {
@@ -50,7 +47,7 @@ Task<bool> Forks::examine(StopEvent& event) {
   if (!forks && std::ranges::none_of(spawnBreakpoints_, wasHit)) co_return false;
   warnOnce(event);
 
-  if (forks) threads_.insert(event.thread);
+  if (forks) attempts_[event.thread] = 0;
   if (forks && catchpoint_.number() == 0)
     catchpoint_ = internals_.insert(Command::console("catch syscall clone"));
   const Reply list = gdb_.send(Command("-break-list"));
@@ -65,6 +62,24 @@ Task<bool> Forks::examine(StopEvent& event) {
     }
   }
   co_return event.stop.breakpoint == hit;
+}
+
+Task<> Forks::followCall(const StopEvent& event) {
+  // A signal that comes during the stop at the entry makes Linux start the call again. A fast timer
+  // does so every time, and the program must get on even then.
+  constexpr int mostAttempts = 5;
+  if (event.stop.reason == "syscall-entry") {
+    atForkCall_ = ++attempts_[event.thread] <= mostAttempts;
+    if (atForkCall_) co_return;
+  } else {
+    // x86-64 stops with ERESTARTNOINTR first. On arm64, the next stop is at the entry.
+    const Reply result = gdb_.send(Command::evaluate("$rax == -513"));
+    co_await result.arrival();
+    if (const std::string& value = result.results()["value"].text; value == "true" || value == "1")
+      co_return;
+  }
+  attempts_.erase(event.thread);
+  if (attempts_.empty()) internals_.remove(catchpoint_);
 }
 
 Task<> Forks::disableBreakpoints() {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +36,8 @@ class Forks {
 
  private:
   void warnOnce(const StopEvent& event);
+  /// Takes a stop at the system call's entry or return.
+  Task<> followCall(const StopEvent& event);
 
   GdbClient& gdb_;
   InternalBreakpoints& internals_;
@@ -45,8 +47,9 @@ class Forks {
   /// told.
   std::vector<InternalBreakpoint> spawnBreakpoints_;
   InternalBreakpoint catchpoint_;
-  /// These threads are between `fork` and the system call's return.
-  std::set<int> threads_;
+  /// These threads are between `fork` and the system call's return. Each has the times that it has
+  /// entered that call.
+  std::map<int, int> attempts_;
   bool atForkCall_ = false;
   std::vector<int> disabledForFork_;
   InternalBreakpoint steppedOver_;

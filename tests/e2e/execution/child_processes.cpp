@@ -38,6 +38,16 @@ TEST_ON(CudaGdb, "a child that loads a library or runs a shell lives") {
   CHECK(other.output() == "1 whole\n");
 }
 
+TEST_ON(CudaGdbServer, "a child lives although a signal interrupts its fork") {
+  runForks(rig, client, "alarm");
+  CHECK(client.output() == "5 whole\n");
+}
+
+TEST_ON(CudaGdbServer, "a program gets on although a timer interrupts every fork") {
+  runForks(rig, client, "timer");
+  CHECK(client.output().ends_with(" whole\n"));
+}
+
 CUDAP_RIG_CASE("the children of two threads live - cuda-gdb", CudaGdb, forkInTwoThreads)
 CUDAP_RIG_CASE("the children of two threads live - cuda-gdbserver", CudaGdbServer, forkInTwoThreads)
 CUDAP_RIG_CASE("a logpoint prints each hit once while another thread forks - cuda-gdb", CudaGdb,
