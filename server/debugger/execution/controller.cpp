@@ -62,7 +62,9 @@ Task<> ExecutionController::resume(ResumeRequest request) {
   deps_.prefetcher.commitPrefetchList();
   co_await plan_->prepare();
   keepStepInThread();
+  const bool isStep = plan_->request().isStep();
   co_await startPlan(plan_->command());
+  if (isStep) deps_.sources.onStep();
 }
 
 void ExecutionController::keepStepInThread() {

@@ -9,7 +9,8 @@ namespace cudap::debugger {
 using mi::Command;
 
 void OtherThreadsHits::begin(int breakpoint, const std::string& condition, int thread) {
-  gdb_.send(Command::evaluate(fmt::format("{} = 0", counter)));
+  if (!reported_) gdb_.send(Command::evaluate(fmt::format("{} = 0", counter)));
+  reported_ = reported_.value_or(0);
   if (restore_ && subject_ == std::pair(breakpoint, thread)) return;
   release();
   subject_ = {breakpoint, thread};
@@ -39,7 +40,9 @@ Task<> OtherThreadsHits::report(std::optional<Reply> count, int privateStops) {
   } catch (const Error&) {
     co_return;  // The program or gdb has ended, which is reported elsewhere.
   }
-  const int hits = privateStops + (count ? count->results()["value"].integer().value_or(0) : 0);
+  const std::optional<int> total = count ? count->results()["value"].integer() : std::nullopt;
+  const int hits =
+      privateStops + (total ? *total - std::exchange(reported_, total).value_or(0) : 0);
   if (hits > 0) {
     sink_.notice(
         fmt::format("Passed over {} of the breakpoint by other threads, to finish the step.",

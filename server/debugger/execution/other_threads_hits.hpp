@@ -44,6 +44,8 @@ class OtherThreadsHits {
   std::pair<int, int> subject_;
   std::optional<mi::Command> restore_;
   std::optional<Reply> count_;
+  /// The counter's value at the last report. It is empty until gdb has the counter.
+  std::optional<int> reported_;
   int privateStops_ = 0;
 };
 

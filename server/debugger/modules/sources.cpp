@@ -29,7 +29,18 @@ Task<> Sources::onProgramLoaded() {
   buildTimes_[modules_.all().front().path] = modifiedTimeOf(local_.find(launch_.program));
 }
 
+void Sources::onStep() {
+  lookUpAgain();
+  steppedAt_ = Clock::now();
+}
+
 void Sources::onStop() {
+  constexpr std::chrono::milliseconds shortStep{50};
+  const std::optional<Clock::time_point> start = std::exchange(steppedAt_, std::nullopt);
+  if (!start || Clock::now() - *start > shortStep) lookUpAgain();
+}
+
+void Sources::lookUpAgain() {
   local_.expire();
   tasks_.spawn(local_.lookUp({recentPaths_.begin(), recentPaths_.end()}));
   recentPaths_.clear();

@@ -36,8 +36,9 @@ class Sources {
   /// Notes the time before the sources are synced.
   void beginLaunch() { launched_ = std::chrono::system_clock::now(); }
   Task<> onProgramLoaded();
-  /// Expires what is known of local files, since the user may have edited them. Those that the last
-  /// stop needed are looked up in the background, while the editor asks for the stack.
+  /// The user may have edited local files, so they are looked up again for each stop. For a short
+  /// step, that is done while it runs.
+  void onStep();
   void onStop();
   /// Takes a path that came from the editor, to name that file and its neighbours the same way.
   void noteEditorPath(const std::string& path);
@@ -75,6 +76,8 @@ class Sources {
   Task<std::string> read(int reference) { return board_.read(boardPathOf(reference)); }
 
  private:
+  /// Expires what is known of local files, and looks up in the background those that were needed.
+  void lookUpAgain();
   [[nodiscard]] std::string boardPathOf(int reference) const;
   [[nodiscard]] std::string localPathOf(const std::string& builtPath) const;
   /// Looks for the files whose built paths are relative, as `-fdebug-prefix-map` makes them, in the
@@ -105,8 +108,9 @@ class Sources {
   std::map<std::string, std::string> inProject_;
   /// This is made once the board has completed the `sourceMap`.
   std::optional<LibraryCode> library_;
-  /// These local paths have been needed since the last stop.
+  /// These local paths have been needed since `lookUpAgain`.
   std::set<std::string> recentPaths_;
+  std::optional<Clock::time_point> steppedAt_;
   std::set<std::string> reportedAsEdited_;
 };
 
