@@ -88,6 +88,7 @@ TEST_WITH_AND_WITHOUT_PYTHON("a logpoint shows each kind of value alike at every
   // The first value that is no number changes the commands for the whole message, so each has a
   // logpoint of its own. Such a one also halts the program before gdb comes to the next.
   std::vector<Json> logpoints;
+  logpoints.reserve(samples.size());
   for (const auto& [expression, value] : samples) {
     logpoints.push_back(
         onLine("logged.cpp", "@show", {{"logMessage", fmt::format("{0}: {{{0}}}", expression)}}));
@@ -97,7 +98,7 @@ TEST_WITH_AND_WITHOUT_PYTHON("a logpoint shows each kind of value alike at every
   CHECK(client.continueToExit() == 0);
   const std::string console = client.output("console");
   for (const auto& [expression, value] : samples)
-    CHECK_MESSAGE(occurrences(console, expression + ": " + value + "\n") == 3, console);
+    CHECK_MESSAGE(occurrences(console, fmt::format("{}: {}\n", expression, value)) == 3, console);
 }
 
 TEST_ON_BOARD_AND_HOST("a logpoint's call runs once, and may pass another logpoint") {
