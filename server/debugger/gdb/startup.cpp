@@ -72,7 +72,8 @@ StartupCommands::StartupCommands(GdbClient& gdb, Settings& settings, const confi
   python_ = gdb.send(checkPython());
   if (!program_.gdbReused) gdb.send(repairTypeLookup());
   globals_ = gdb.send(Command("-info-gdb-mi-command", "symbol-info-variables"));
-  largeType_ = gdb.send(Command::console("whatis *(char (*)[0x20000]) 0"));
+  // This is void before GDB 9.
+  major_ = gdb.send(Command::evaluate("$_gdb_major"));
   version_ = gdb.send(Command("-gdb-version"));
   cuda_ = gdb.send(Command("-info-gdb-mi-command", "cuda-info-devices"));
 
@@ -150,7 +151,7 @@ Task<GdbFeatures> StartupCommands::finish(EventSink& sink) {
     sink.notice("The program has no debug information. Build it with -g.");
   }
   co_return GdbFeatures{hasPython, exists(globals_), exists(cuda_), cudaReleaseIn(release()),
-                        mi::containsMessage(largeType_.error(), mi::Message::ValueTooLarge)};
+                        major_.results()["value"].integer().value_or(0) < 11};
 }
 
 std::string StartupCommands::release() const { return releaseIn(version_.console()); }

@@ -35,7 +35,7 @@ class StartupCommands {
   Program program_;
   Reply python_;
   Reply globals_;
-  Reply largeType_;
+  Reply major_;
   Reply version_;
   Reply cuda_;
   std::vector<Reply> printers_;
