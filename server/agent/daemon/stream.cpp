@@ -130,9 +130,11 @@ void Stream::paceReads(std::string_view bytes) {
   constexpr Clock::duration shortest = std::chrono::microseconds(400);
   constexpr Clock::duration longest = std::chrono::milliseconds(2);
   const Clock::time_point now = Clock::now();
+  const bool isAtPrompt = bytes.ends_with("(gdb) \n");
+  hasShownPrompt_ = hasShownPrompt_ || isAtPrompt;
   // gdb writes each small record by itself, and passing one on costs more than making it. So the
   // next ones gather for a moment, unless gdb has finished a command.
-  if (bytes.size() >= 4096 || bytes.ends_with("(gdb) \n")) {
+  if (!hasShownPrompt_ || isAtPrompt || bytes.size() >= 4096) {
     burstStart_ = now;
     return;
   }

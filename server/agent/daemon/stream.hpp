@@ -69,6 +69,8 @@ class Stream {
   Clock::time_point nextRead_;
   /// Since then, gdb has written small records without a prompt or a rest.
   Clock::time_point burstStart_;
+  /// A server shows none, and gdb waits for each of its packets.
+  bool hasShownPrompt_ = false;
   bool outputEnded_ = false;
   bool exited_ = false;
   bool closed_ = false;
