@@ -15,8 +15,10 @@ constexpr int hugeCount = std::numeric_limits<int>::max();
 /// RLIMIT_AS misses small allocations, whose space AddressSanitizer reserves at start. This caps
 /// them.
 Environment sanitizerCap(int mebibytes) {
+  // The sanitized program takes about 210 MiB before it reads anything.
+  constexpr int idle = 240;
   return {{"ASAN_OPTIONS",
-           "quarantine_size_mb=8:hard_rss_limit_mb=" + std::to_string(mebibytes + 200)}};
+           "quarantine_size_mb=8:hard_rss_limit_mb=" + std::to_string(mebibytes + idle)}};
 }
 
 /// Lets a process that runs already grow by so much, and use 20 s of CPU time in all.
