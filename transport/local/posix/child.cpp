@@ -3,6 +3,7 @@
 #include <array>
 #include <csignal>
 #include <cstring>
+#include <tuple>
 
 // JetPack 4's kernel has no pidfd_open.
 #define BOOST_PROCESS_V2_DISABLE_PIDFD_OPEN
@@ -40,24 +41,32 @@ class ChildEnd {
     std::array<int, 2> ends{};
     checked(::pipe(ends.data()));
     descriptor_ = ends[childReads ? 0 : 1];
-    own = std::make_unique<Pipe>(executor, ends[childReads ? 1 : 0]);
+    ownDescriptor_ = ends[childReads ? 1 : 0];
+    own = std::make_unique<Pipe>(executor, ownDescriptor_);
   }
   ChildEnd(const ChildEnd&) = delete;
   ~ChildEnd() { ::close(descriptor_); }
 
   [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] int ownDescriptor() const { return ownDescriptor_; }
 
  private:
   int descriptor_;
+  int ownDescriptor_;
 };
 
 /// Boost.Process calls this in the child, before exec.
 struct NewSession {
+  /// If there is a guard, this leads to it. The child itself says which group to end, since cudap
+  /// may be killed at any moment.
+  int lifeline = -1;
+
   template <class Launcher, class Path, class Arguments>
   // NOLINTNEXTLINE(readability-identifier-naming): Boost.Process looks for this name.
   boost::system::error_code on_exec_setup(Launcher& /*launcher*/, const Path& /*program*/,
                                           const Arguments& /*arguments*/) const {
-    ::setsid();
+    const pid_t group = ::setsid();
+    if (lifeline >= 0 && group > 0) std::ignore = ::write(lifeline, &group, sizeof group);
     // Whatever cudap or its editor ignores or blocks must not be handed down to the program.
     for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
     sigset_t none;
@@ -104,7 +113,7 @@ class ChildEnvironment {
   std::vector<const char*> pointers_;
 };
 
-pid_t launch(const LocalCommand& local, int input, int output, int errors) {
+pid_t launch(const LocalCommand& local, int input, int output, int errors, int lifeline) {
   const std::vector<std::string>& argv = local.command.argv;
   const std::string& name = argv.front();
   const auto program = name.find('/') != std::string::npos
@@ -120,7 +129,7 @@ pid_t launch(const LocalCommand& local, int input, int output, int errors) {
     // AddressSanitizer's, whose lock another thread held at that moment.
     process::process child = process::posix::vfork_launcher()(
         empty.get_executor(), program, arguments, process::process_stdio{input, output, errors},
-        environment, NewSession{});
+        environment, NewSession{lifeline});
     // Without `detach`, the destructor would kill the process, and so an agent before it cleans up.
     return child.detach().id();
   } catch (const boost::system::system_error& error) {
@@ -129,9 +138,10 @@ pid_t launch(const LocalCommand& local, int input, int output, int errors) {
   }
 }
 
-/// Forks a process that waits for the end of `lifeline`, and then ends the group and removes the
-/// socket. Another thread may hold a lock, so it makes nothing but system calls.
-pid_t startGuard(pid_t group, int lifeline, const std::string& socket) {
+/// Forks a process that waits for the end of `lifeline`, and then ends the group that was named
+/// there and removes the socket. Another thread may hold a lock, so it makes nothing but system
+/// calls.
+pid_t startGuard(int lifeline, const std::string& socket) {
   const std::string folder = socket.substr(0, socket.rfind('/'));
   const pid_t guard = checked(::fork());
   if (guard != 0) return guard;
@@ -139,8 +149,10 @@ pid_t startGuard(pid_t group, int lifeline, const std::string& socket) {
   for (int descriptor = 0; descriptor < FD_SETSIZE; ++descriptor) {
     if (descriptor != lifeline) ::close(descriptor);
   }
-  for (char byte = 0; ::read(lifeline, &byte, 1) < 0 && errno == EINTR;) continue;
-  ::kill(-group, SIGTERM);
+  pid_t group = 0;
+  for (ssize_t size = 1; size > 0 || (size < 0 && errno == EINTR);)
+    size = ::read(lifeline, &group, sizeof group);
+  if (group > 0) ::kill(-group, SIGTERM);
   if (::unlink(socket.c_str()) == 0) ::rmdir(folder.c_str());
   ::_exit(0);
 }
@@ -148,11 +160,7 @@ pid_t startGuard(pid_t group, int lifeline, const std::string& socket) {
 class PosixChild final : public Child {
  public:
   PosixChild(const Executor& executor, const LocalCommand& command)
-      : handle_(executor, startWithPipes(executor, command)) {
-    if (!command.endsWithCudap) return;
-    const ChildEnd end(executor, /*childReads=*/true, lifeline_);
-    abandoned.push_back(startGuard(handle_.id(), end.descriptor(), command.socket));
-  }
+      : handle_(executor, startWithPipes(executor, command)) {}
   ~PosixChild() override {
     if (!reaped_) abandoned.push_back(handle_.id());
     reapAbandoned();
@@ -171,16 +179,23 @@ class PosixChild final : public Child {
 
  private:
   pid_t startWithPipes(const Executor& executor, const LocalCommand& command) {
+    int toGuard = -1;
+    if (command.endsWithCudap) {
+      const ChildEnd end(executor, /*childReads=*/true, lifeline_);
+      abandoned.push_back(startGuard(end.descriptor(), command.socket));
+      toGuard = end.ownDescriptor();
+    }
     const ChildEnd in(executor, /*childReads=*/true, input);
     const ChildEnd out(executor, /*childReads=*/false, output);
     std::optional<ChildEnd> apart;
     if (command.command.errorsApart) apart.emplace(executor, /*childReads=*/false, errors);
-    return launch(command, in.descriptor(), out.descriptor(), (apart ? *apart : out).descriptor());
+    return launch(command, in.descriptor(), out.descriptor(), (apart ? *apart : out).descriptor(),
+                  toGuard);
   }
 
-  process::process_handle handle_;
   /// The guard acts when this is closed, which the kernel does if cudap is killed.
   std::unique_ptr<Pipe> lifeline_;
+  process::process_handle handle_;
   bool reaped_ = false;
 };
 
